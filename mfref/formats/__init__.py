@@ -1,0 +1,1 @@
+"""Files: parameter sets as TOML and .tir, and tables of points."""

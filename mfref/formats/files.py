@@ -1,0 +1,65 @@
+"""Reading and writing whole files safely."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from mfref.errors import FileError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """The file's content, refused if it is larger than `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            # A pipe or device reports no size, so the read is bounded too.
+            data = None if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise FileError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
+    if data is None or len(data) > limit:
+        raise FileError(f"{path} is larger than {limit / 1e6:g} MB, the limit for this kind of file.")
+    return data
+
+
+def decode(data: bytes, path: PathLike) -> str:
+    """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb2312", "gbk", "cp1252"]).best()
+    if match is None:
+        raise FileError(f"{path} is not text in UTF-8, UTF-16, GBK or Windows-1252.")
+    return str(match)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file to write that takes the place of `path` only once it is whole."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a device or pipe cannot be replaced
+            with target.open("wb") as file:
+                yield file
+            return
+        target = target.resolve()
+        draft = target.with_name(f".mfref-{secrets.token_hex(6)}.tmp")
+        try:
+            with draft.open("xb") as file:
+                yield file
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Write UTF-8 text, leaving any old file whole if that fails."""
+    with replacing(path) as file:
+        file.write(text.encode(errors="replace"))

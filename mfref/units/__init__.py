@@ -1,0 +1,1 @@
+"""The unit gate: `text` for what people type, `gate` for pint quantities."""

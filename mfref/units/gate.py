@@ -1,0 +1,128 @@
+"""The gate for pint quantities.
+
+Pint alone turns 5 deg into a slip ratio and 5 % into an angle. Root units keep the radian, so the gate compares those.
+"""
+
+from functools import lru_cache
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pint
+from numpy.typing import NDArray
+
+from mfref.errors import UnitError, quoted
+from mfref.units.table import KINDS, UNITS
+from mfref.units.text import example_unit, kind_of, powers, spelled
+
+Quantity = pint.Quantity[Any]
+Magnitude = float | NDArray[Any]
+
+Q: type[Quantity] = pint.Quantity
+"""Makes quantities in pint's application registry, whichever that is at the time."""
+
+_SYMBOLS = {entry.pint: symbol for symbol, entry in UNITS.items()}
+_FIXES = {
+    ("kg", "N"): "mfref.weight(mass) gives the load that a mass puts on a tyre.",
+    ("rad", "1"): "Slip angle is alpha. From speeds, use mfref.slip_ratio().",
+    ("1", "rad"): "Slip ratio is kappa. From speeds, use mfref.slip_angle().",
+}
+
+
+def admit(value: object, si: str) -> tuple[Magnitude, float, type[Quantity]]:
+    """A quantity of the kind of `si`, as its magnitude, the size of its unit in `si`, and its registry's class.
+
+    The magnitude may be the caller's own array: never write to it.
+    """
+    if not isinstance(value, pint.Quantity):
+        value = _unwrapped(value, si)
+    kind = type(value)
+    size = _size(kind, tuple(value.unit_items()), si)
+    if size is None:
+        raise _wrong_kind(value, si)
+    magnitude = value.magnitude
+    return (magnitude if type(magnitude) is float else _numbers(magnitude)), size, kind
+
+
+def in_si(value: object, si: str) -> Magnitude:
+    """A quantity of the kind of `si`, as numbers in `si`."""
+    magnitude, size, _ = admit(value, si)
+    return magnitude * size if isinstance(magnitude, float) else np.multiply(magnitude, size, dtype=float)
+
+
+def quantity(magnitude: Any, unit: str, kind: type[Quantity] = Q) -> Quantity:
+    """Numbers in a unit of the closed table, as a quantity in the registry of `kind`."""
+    return kind(magnitude, _pint_unit(kind, unit))
+
+
+def unit_text(value: Quantity) -> str | None:
+    """The quantity's unit as the closed table spells it, if it can."""
+    items = dict(value.unit_items())
+    if all(name in _SYMBOLS and power == int(power) for name, power in items.items()):  # type: ignore[arg-type]
+        return spelled({_SYMBOLS[name]: int(power) for name, power in items.items()})  # type: ignore[arg-type]
+    return None
+
+
+@lru_cache(maxsize=512)
+def _pint_unit(kind: type[Quantity], unit: str) -> Any:
+    names = [f"{UNITS[symbol].pint}**{power}" for symbol, power in powers(unit).items()]
+    return kind(1.0, "*".join(names)).units
+
+
+@lru_cache(maxsize=1024)
+def _size(kind: type[Quantity], items: tuple[tuple[str, Any], ...], si: str) -> float | None:
+    # The key holds the class and plain names, since units of two registries refuse to be compared.
+    given = kind(1.0, "*".join(f"{name}**{power}" for name, power in items))
+    wanted = quantity(1.0, si, kind)
+    if dict(given.to_root_units().unit_items()) != dict(wanted.to_root_units().unit_items()):
+        return None
+    if kind(0.0, given.units).m_as(wanted.units) != 0:  # decibels and the like
+        return None
+    return float(given.m_as(wanted.units))
+
+
+def _numbers(magnitude: Any) -> Magnitude:
+    if type(magnitude) is int:
+        return float(magnitude) if magnitude.bit_length() < 1024 else np.inf
+    if type(magnitude) is not np.ndarray:
+        if hasattr(magnitude, "unit") or hasattr(magnitude, "units"):
+            raise UnitError("got a magnitude that carries a unit of its own, which pint ignores. Convert it first.")
+        if np.ma.isMaskedArray(magnitude):
+            magnitude = magnitude.astype(float).filled(np.nan)
+        magnitude = np.asarray(float(magnitude) if isinstance(magnitude, Real) else magnitude)
+    if magnitude.dtype.kind not in "fiu":
+        raise UnitError(f"got values of type {magnitude.dtype}; needs real numbers.")
+    return magnitude if magnitude.ndim else float(magnitude)
+
+
+def _unwrapped(value: Any, si: str) -> Quantity:
+    """The quantity inside a list, a pint-pandas series or a pint-xarray array."""
+    if isinstance(value, list | tuple) and any(isinstance(item, pint.Quantity) for item in value):
+        # Each is gated alone, because pint would convert a per cent among angles.
+        items = [in_si(item, si) for item in value]
+        if len({np.shape(item) for item in items}) > 1:
+            raise UnitError("got a list of quantities of different shapes.")
+        return quantity(np.array(items), si, type(value[0]) if isinstance(value[0], pint.Quantity) else Q)
+    for inner in (getattr(getattr(value, "pint", None), "quantity", None), getattr(value, "data", None)):
+        if isinstance(inner, pint.Quantity):
+            return inner
+    units = {"1": ("", "percent"), "N": ("N", "kN"), "rad": ("deg", "rad")}.get(si, (example_unit(si),))
+    if isinstance(value, Real):
+        got, shown = f"the bare number {value}", str(value)
+    elif isinstance(value, str):
+        got, shown = f"the text {quoted(value)}", "number"
+    else:
+        got, shown = f"a {type(value).__name__} with no pint unit", "values"
+    fix = " or ".join(f'Q({shown}, "{unit}")' for unit in units)
+    raise UnitError(f"got {got}; needs {kind_of(si)}. Write {fix}{', whichever it is' if len(units) > 1 else ''}.")
+
+
+def _wrong_kind(value: Quantity, si: str) -> UnitError:
+    items = tuple(value.unit_items())
+    given = next((unit for unit in KINDS if _size(type(value), items, unit) is not None), "")
+    unit = f"{value.units:~}" or "(no unit)"
+    shown = f"{value.magnitude} {unit}" if np.ndim(value.magnitude) == 0 else f"values in {unit}"
+    described = f"{shown}, {kind_of(given)}" if given else shown
+    example = "percent" if si == "1" else example_unit(si)
+    fix = _FIXES.get((given, si), "")
+    return UnitError(f'got {described}; needs {kind_of(si)}, such as Q(5, "{example}"). {fix}'.strip())

@@ -1,0 +1,42 @@
+"""Inputs for people who start from masses and speeds."""
+
+from typing import Any
+
+import numpy as np
+
+from mfref.errors import RangeError, UnitError
+from mfref.units.gate import Quantity, admit, quantity
+from mfref.units.table import UNITS
+
+
+def weight(mass: Quantity) -> Quantity:
+    """The load that a mass puts on a tyre under standard gravity."""
+    (kilograms,), kind = _admitted("weight", mass=(mass, "kg"))
+    return quantity(kilograms * UNITS["kgf"].size, "N", kind)
+
+
+def slip_ratio(*, omega: Quantity, Re: Quantity, Vx: Quantity) -> Quantity:
+    """kappa = (omega Re - Vx) / |Vx|, from wheel speed, effective rolling radius and forward speed."""
+    (spin, radius, forward), kind = _admitted("slip_ratio", omega=(omega, "rad/s"), Re=(Re, "m"), Vx=(Vx, "m/s"))
+    if np.any(forward == 0):
+        raise RangeError("slip_ratio: Vx is 0, and a wheel at a standstill has no slip ratio.")
+    return quantity((spin * radius - forward) / abs(forward), "1", kind)
+
+
+def slip_angle(*, Vx: Quantity, Vy: Quantity) -> Quantity:
+    """alpha = atan(Vy / |Vx|), from the contact centre's speeds in ISO wheel axes: x forward, y left."""
+    (forward, left), kind = _admitted("slip_angle", Vx=(Vx, "m/s"), Vy=(Vy, "m/s"))
+    return quantity(np.arctan2(left, abs(forward)), "rad", kind)
+
+
+def _admitted(function: str, **arguments: tuple[Quantity, str]) -> tuple[list[Any], type[Quantity]]:
+    values, faults = [], []
+    for name, (value, si) in arguments.items():
+        try:
+            magnitude, size, kind = admit(value, si)
+            values.append(np.multiply(magnitude, size, dtype=float))
+        except UnitError as error:
+            faults.append(f"\n  {name}: {error}")
+    if faults:
+        raise UnitError(f"{function} cannot use {len(faults)} of its inputs.{''.join(faults)}")
+    return values, kind
