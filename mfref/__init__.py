@@ -1,1 +1,60 @@
+"""The reference implementation of Pacejka's Magic Formula tyre model."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mfref.errors import (
+    FileError,
+    MfrefError,
+    MfrefWarning,
+    ParameterError,
+    RangeError,
+    RangeWarning,
+    UnitError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from mfref.parameters import ParameterSet
+    from mfref.tyre import Tyre, basic, load
+    from mfref.units.quantities import Q, slip_angle, slip_ratio, weight
+
+__version__ = "0.1.0"
+__all__ = [
+    "FileError",
+    "MfrefError",
+    "MfrefWarning",
+    "ParameterError",
+    "ParameterSet",
+    "Q",
+    "RangeError",
+    "RangeWarning",
+    "Tyre",
+    "UnitError",
+    "UsageError",
+    "basic",
+    "load",
+    "slip_angle",
+    "slip_ratio",
+    "weight",
+]
+
+# Pytest imports this package for its plugin in every run, and `mfref --help` needs neither sympy nor pint.
+_LAZY = {
+    "ParameterSet": "parameters",
+    **dict.fromkeys(("Tyre", "basic", "load"), "tyre"),
+    **dict.fromkeys(("Q", "slip_angle", "slip_ratio", "weight"), "units.quantities"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("mfref.plot")
+    if name not in _LAZY:
+        raise AttributeError(f"module 'mfref' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"mfref.{_LAZY[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "plot"]

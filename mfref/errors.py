@@ -20,6 +20,13 @@ class UsageError(MfrefError, ValueError):
     """A name or option is unknown, missing, or at odds with another."""
 
 
+class NameLookupError(UsageError, AttributeError, KeyError):
+    """A result or a model has nothing of that name."""
+
+    def __str__(self) -> str:  # KeyError would put the message in quotes
+        return str(self.args[0])
+
+
 class ParameterError(MfrefError, ValueError):
     """A parameter set is invalid, or lacks a coefficient that the request needs."""
 

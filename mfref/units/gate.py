@@ -5,21 +5,22 @@ Pint alone turns 5 deg into a slip ratio and 5 % into an angle. Root units keep 
 
 from functools import lru_cache
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pint
 from numpy.typing import NDArray
 
 from mfref.errors import UnitError, quoted
 from mfref.units.table import KINDS, UNITS
 from mfref.units.text import example_unit, kind_of, powers, spelled
 
-Quantity = pint.Quantity[Any]
-Magnitude = float | NDArray[Any]
+if TYPE_CHECKING:
+    import pint
 
-Q: type[Quantity] = pint.Quantity
-"""Makes quantities in pint's application registry, whichever that is at the time."""
+    Quantity = pint.Quantity[Any]
+else:
+    Quantity = Any  # pint is imported when the first quantity is seen; commands never need it
+Magnitude = float | NDArray[Any]
 
 _SYMBOLS = {entry.pint: symbol for symbol, entry in UNITS.items()}
 _FIXES = {
@@ -29,14 +30,14 @@ _FIXES = {
 }
 
 
-def admit(value: object, si: str) -> tuple[Magnitude, float, type[Quantity]]:
+def admit(value: Any, si: str) -> tuple[Magnitude, float, type[Quantity]]:
     """A quantity of the kind of `si`, as its magnitude, the size of its unit in `si`, and its registry's class.
 
     The magnitude may be the caller's own array: never write to it.
     """
-    if not isinstance(value, pint.Quantity):
+    if not _is_quantity(kind := type(value)):
         value = _unwrapped(value, si)
-    kind = type(value)
+        kind = type(value)
     size = _size(kind, tuple(value.unit_items()), si)
     if size is None:
         raise _wrong_kind(value, si)
@@ -50,8 +51,11 @@ def in_si(value: object, si: str) -> Magnitude:
     return magnitude * size if isinstance(magnitude, float) else np.multiply(magnitude, size, dtype=float)
 
 
-def quantity(magnitude: Any, unit: str, kind: type[Quantity] = Q) -> Quantity:
-    """Numbers in a unit of the closed table, as a quantity in the registry of `kind`."""
+def quantity(magnitude: Any, unit: str, kind: type[Quantity] | None = None) -> Quantity:
+    """Numbers in a unit of the closed table, as a quantity in the registry of `kind` or else the application's."""
+    if kind is None:
+        from pint import Quantity as kind  # type: ignore[assignment]
+    assert kind is not None
     return kind(magnitude, _pint_unit(kind, unit))
 
 
@@ -61,6 +65,13 @@ def unit_text(value: Quantity) -> str | None:
     if all(name in _SYMBOLS and power == int(power) for name, power in items.items()):  # type: ignore[arg-type]
         return spelled({_SYMBOLS[name]: int(power) for name, power in items.items()})  # type: ignore[arg-type]
     return None
+
+
+@lru_cache(maxsize=64)
+def _is_quantity(kind: type) -> bool:
+    import pint
+
+    return issubclass(kind, pint.Quantity)
 
 
 @lru_cache(maxsize=512)
@@ -97,14 +108,14 @@ def _numbers(magnitude: Any) -> Magnitude:
 
 def _unwrapped(value: Any, si: str) -> Quantity:
     """The quantity inside a list, a pint-pandas series or a pint-xarray array."""
-    if isinstance(value, list | tuple) and any(isinstance(item, pint.Quantity) for item in value):
+    if isinstance(value, list | tuple) and any(_is_quantity(type(item)) for item in value):
         # Each is gated alone, because pint would convert a per cent among angles.
         items = [in_si(item, si) for item in value]
         if len({np.shape(item) for item in items}) > 1:
             raise UnitError("got a list of quantities of different shapes.")
-        return quantity(np.array(items), si, type(value[0]) if isinstance(value[0], pint.Quantity) else Q)
+        return quantity(np.array(items), si, type(value[0]) if _is_quantity(type(value[0])) else None)
     for inner in (getattr(getattr(value, "pint", None), "quantity", None), getattr(value, "data", None)):
-        if isinstance(inner, pint.Quantity):
+        if _is_quantity(type(inner)):
             return inner
     units = {"1": ("", "percent"), "N": ("N", "kN"), "rad": ("deg", "rad")}.get(si, (example_unit(si),))
     if isinstance(value, Real):

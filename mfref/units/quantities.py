@@ -1,12 +1,16 @@
-"""Inputs for people who start from masses and speeds."""
+"""Making inputs: from numbers, masses and speeds."""
 
 from typing import Any
 
 import numpy as np
+import pint
 
 from mfref.errors import RangeError, UnitError
 from mfref.units.gate import Quantity, admit, quantity
 from mfref.units.table import UNITS
+
+Q: type[Quantity] = pint.Quantity
+"""Makes quantities in pint's application registry, whichever that is at the time."""
 
 
 def weight(mass: Quantity) -> Quantity:

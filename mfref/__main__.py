@@ -1,0 +1,3 @@
+from mfref.cli import run
+
+run()

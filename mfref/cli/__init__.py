@@ -1,0 +1,84 @@
+"""The `mfref` command. Each subcommand is a module with a `command`, imported only when it is run."""
+
+import gc
+import io
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+import mfref
+from mfref.errors import MfrefError
+
+WRONG, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+_COMMANDS = {
+    "eval": "Evaluate a tyre at points or over sweeps.",
+    "check": "Check an implementation and say what is wrong with it.",
+    "vectors": "Write test points to run through any tool.",
+    "show": "List the bundled sets, or show and audit one.",
+    "derive": "Print a term or its derivative as a formula.",
+    "export": "Write a tyre as C, MATLAB or Python code.",
+    "fit": "Fit coefficients to measured data.",
+    "plot": "Draw tyres and data.",
+    "convert": "Convert a parameter set between .tir and TOML.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"mfref.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Click would exit with 1 on Ctrl-C or a closed pipe, and 1 means that an implementation is wrong.
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)  # type: ignore[assignment,misc]
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()
+        except BrokenPipeError:
+            ctx.exit(PIPE_CLOSED)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except (MfrefError, OSError, MemoryError) as error:
+            click.echo(f"Error: {str(error) or 'out of memory'}", err=True)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower})
+@click.version_option(mfref.__version__, prog_name="mfref")
+def main() -> None:
+    """The reference Magic Formula tyre model, with units checked.
+
+    TYRE is a bundled name (see `mfref show`), a .toml file or a .tir file.
+
+    Exit status: 0 fine, 1 the checked implementation is wrong, 2 bad input.
+    """
+
+
+def run() -> NoReturn:
+    # Importing sympy makes a great many objects and no garbage.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        main(prog_name="mfref")
+    finally:
+        gc.freeze()
+        try:
+            sys.stdout.flush()
+        except OSError:  # already reported; Python would report it again on the way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

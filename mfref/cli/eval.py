@@ -1,0 +1,119 @@
+"""mfref eval"""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+import numpy as np
+
+from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options
+from mfref.cli.printing import note, say_columns
+from mfref.cli.sweeps import grid, single_values, typed_values
+from mfref.errors import UsageError
+from mfref.models.common import FORCES, INPUTS
+from mfref.tyre import Tyre, load
+from mfref.units.text import size_of
+
+_ROWS_AT_ONCE = 50_000
+
+
+@click.command("eval")
+@click.argument("source", metavar="TYRE")
+@input_options
+@click.option("--points", metavar="FILE", help="A table with one row for each point.")
+@table_options
+@click.option("--outputs", multiple=True, metavar="A,B", help="Any named terms [default: the forces and moments].")
+@click.option("--explain", is_flag=True, help="Print every intermediate term at one point, with its unit.")
+@format_option("table", "csv", "json")
+@tyre_options
+def command(
+    source: str,
+    points: str | None,
+    unit: Sequence[str],
+    carpet: str | None,
+    outputs: Sequence[str],
+    explain: bool,
+    style: str,
+    variant: Sequence[str],
+    axes: str | None,
+    side: str | None,
+    **typed: Sequence[str],
+) -> None:
+    """Evaluate a tyre at points or over sweeps.
+
+    A VALUE is a number with its unit, a sweep START:STOP:STEP with one unit, or a list such as 2kN,4kN.
+    Every combination is evaluated. CSV and JSON are in SI units, with every digit.
+
+    \b
+    mfref eval bakker1987 --Fz 4kN --alpha 5deg
+    mfref eval tyre.tir --Fz 4kN --kappa 10% --alpha -20:20:0.5deg --format csv
+    """
+    tyre = load(source, variant=variant, axes=axes, side=side)
+    inputs = _from_table(tyre, points, unit, carpet, typed) if points else grid(typed_values(typed))
+    forces = [term.name for term in FORCES if term.name in tyre.outputs]
+    wanted = names(outputs) or forces or list(tyre.default_outputs())
+    single = all(values.size == 1 for values in inputs.values())
+    if explain:
+        if not single:
+            raise UsageError("--explain takes one point. Give each input one value.")
+        equations = tyre.model.needed(map(tyre.symbol, wanted), tyre.constants(map(tyre.symbol, inputs)))
+        wanted = list(dict.fromkeys([*tyre.available(equation.term.name for equation in equations), *wanted]))
+    given = {name: values.item() for name, values in inputs.items()} if single else inputs
+    columns = {name: np.atleast_1d(values) + 0.0 for name, values in (inputs | tyre.evaluate_si(wanted, given)).items()}
+    units = {name: tyre.symbol(name).si for name in columns}
+    if style == "csv":
+        from mfref.formats.tables import write_table
+
+        write_table(sys.stdout.buffer, columns, units)
+    elif style == "json":
+        _print_json(tyre, columns, units)
+    elif explain:
+        _print_terms(tyre, columns)
+    else:
+        _print_table(columns, units)
+
+
+def _from_table(
+    tyre: Tyre, path: str, unit: Sequence[str], carpet: str | None, typed: Mapping[str, Sequence[str]]
+) -> dict[str, Any]:
+    from mfref.formats.tables import read_table
+
+    table = read_table(path, units=pairs(unit, "--unit"), constants=single_values(typed), carpet=carpet)
+    for remark in table.notes:
+        note(remark)
+    inputs = tyre.columns_of(table)
+    if not inputs.keys() & INPUTS.keys():
+        raise UsageError(f"{table.name} has no column that is an input: {', '.join(tyre.inputs)}.")
+    return {name: inputs[name] for name in INPUTS if name in inputs}
+
+
+def _print_table(columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
+    shown = {name: "deg" if name in INPUTS and unit == "rad" else unit for name, unit in units.items()}
+    headers = [f"{name} [{unit}]" for name, unit in shown.items()]
+    widths = [max(len(header), 12) for header in headers]
+    click.echo(" ".join(header.rjust(width) for header, width in zip(headers, widths, strict=True)))
+    rows = np.column_stack([values / size_of(shown[name], units[name]) for name, values in columns.items()])
+    row_format = " ".join(f"%{width}.6g" for width in widths) + "\n"
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = rows[start : start + _ROWS_AT_ONCE]
+        sys.stdout.write(row_format * len(part) % tuple(part.ravel().tolist()))
+
+
+def _print_json(tyre: Tyre, columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
+    values = {name: column.tolist() for name, column in columns.items()}
+    click.echo(
+        json.dumps({"tyre": tyre.name, "variants": tyre.variants, "axes": tyre.axes, "units": units, "values": values})
+    )
+
+
+def _print_terms(tyre: Tyre, columns: Mapping[str, Any]) -> None:
+    rows = []
+    for name, (value,) in columns.items():
+        symbol = tyre.symbol(name)
+        # Older sets are per degree, and that is what people compare with.
+        other = symbol.si.replace("rad", "deg") if name != "omega" else symbol.si
+        converted = f"= {value / size_of(other, symbol.si):.6g} {other}" if other != symbol.si else ""
+        rows.append((name, f"{value:.9g}", symbol.si, converted, symbol.meaning))
+    say_columns(rows, right=[1])

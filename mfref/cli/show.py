@@ -1,0 +1,57 @@
+"""mfref show"""
+
+import textwrap
+from collections.abc import Sequence
+
+import click
+
+from mfref.cli.options import tyre_options
+from mfref.cli.printing import say, say_columns
+from mfref.formats.parameter_files import bundled_names, read_parameters
+from mfref.tyre import Tyre, load
+from mfref.tyre.limits import shown
+
+
+@click.command("show")
+@click.argument("source", metavar="[TYRE]", required=False)
+@tyre_options
+def command(source: str | None, variant: Sequence[str], axes: str | None, side: str | None) -> None:
+    """List the bundled sets, or show one set's coefficients, units, ranges and sources, and audit it."""
+    if source is None:
+        sets = map(read_parameters, bundled_names())
+        say_columns((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets)
+        return
+    tyre = load(source, variant=variant, axes=axes, side=side)
+    _summary(tyre)
+    say("\nCoefficients")
+    say_columns(
+        (
+            ("", key, f"{value.magnitude:.15g}", value.unit, tyre.parameters.coefficient(key).meaning, value.source)
+            for key, value in tyre.parameters.values.items()
+        ),
+        right=[2],
+    )
+    say("\nVariants (* in force)")
+    say_columns(("*" if each.name in tyre.variants else "", each.name, each.meaning) for each in tyre.version.variants)
+    remarks = sorted(tyre.audit(), key=lambda remark: remark.level)
+    problems = sum(remark.level == "problem" for remark in remarks)
+    say(f"\nAudit: {problems or 'no'} problem{'' if problems == 1 else 's'}")
+    for remark in remarks:
+        say(textwrap.fill(f"{remark.level}: {remark.message}", 118, initial_indent="  ", subsequent_indent="    "))
+
+
+def _summary(tyre: Tyre) -> None:
+    parameters = tyre.parameters
+    say(f"{tyre.name}: {tyre.version.title}")
+    say(textwrap.indent("\n".join(parameters.description.splitlines()[:8]), "  "))
+    ranges = [f"{name} {shown(name, low)} to {shown(name, high)}" for name, (low, high) in tyre.ranges.items()]
+    facts = {
+        "Source": parameters.source,
+        "Axes": f"{tyre.axes} (fitted in {parameters.axes})",
+        "Side": f"measured on the {parameters.side}" if parameters.side else "not stated",
+        "Mirrored": "yes" if tyre.mirrored else "",
+        "Inputs": ", ".join(tyre.inputs),
+        "Outputs": ", ".join(tyre.outputs) or "no forces or moments",
+        "Range": "; ".join(ranges) or "not stated",
+    }
+    say_columns([*(fact for fact in facts.items() if fact[1]), *(("Changed", change) for change in parameters.changes)])

@@ -1,0 +1,37 @@
+"""Axis systems and mirroring, as the symbols that each counts the other way from ISO."""
+
+from mfref.errors import UsageError, quoted, suggestion
+from mfref.symbolic import Model
+
+# Turning the axes over about x reverses every y and z component.
+_TURNED = frozenset({"Fy", "My", "Mz", "phit"})
+AXES = {"iso": frozenset[str](), "adapted-sae": _TURNED, "sae": _TURNED | {"alpha", "Fz"}}
+MIRROR = frozenset({"alpha", "gamma", "phit", "Fy", "Mx", "Mz"})
+SIDES = ("left", "right")
+
+# Each of these is a force or moment, or one per input. Other terms keep the signs of the set's own axes.
+_FOLLOWS = {
+    "Fy0": ("Fy",),
+    "Mz0": ("Mz",),
+    "Mzr": ("Mz",),
+    "Mzr0": ("Mz",),
+    "Kya": ("Fy", "alpha"),
+    "Kza": ("Mz", "alpha"),
+    "Kyg0": ("Fy", "gamma"),
+}
+
+
+def reversed_in(axes: str) -> frozenset[str]:
+    """The inputs and outputs that these axes count the other way from ISO."""
+    if axes not in AXES:
+        raise UsageError(f"There are no axes {quoted(axes)}. {suggestion(axes, AXES)}")
+    return AXES[axes]
+
+
+def sign(name: str, flipped: frozenset[str]) -> int:
+    """-1 if the input or term changes sign along with those in `flipped`, otherwise 1."""
+    return -1 if len(flipped.intersection(_FOLLOWS.get(name, (name,)))) == 1 else 1
+
+
+def turned(model: Model, flipped: frozenset[str]) -> Model:
+    return model.negated([symbol for name, symbol in model.symbols.items() if sign(name, flipped) < 0])

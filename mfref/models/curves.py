@@ -1,0 +1,83 @@
+"""The Magic Formula itself, and the factors of each pure-slip curve."""
+
+from dataclasses import dataclass
+
+from sympy import Expr, atan, pi, sin
+
+from mfref.models import common
+from mfref.symbolic import Equation, Input, Term, if_zero, nonzero, sgn
+
+
+def bend(B: Expr, E: Expr, x: Expr) -> Expr:
+    """The slip as the curvature factor bends it."""
+    return B * x - E * (B * x - atan(B * x))
+
+
+def angle(B: Expr, C: Expr, E: Expr, x: Expr) -> Expr:
+    """The argument of the formula's sine or cosine."""
+    return C * atan(bend(B, E, x))
+
+
+def magic(B: Expr, C: Expr, D: Expr, E: Expr, x: Expr) -> Expr:
+    return D * sin(angle(B, C, E, x))
+
+
+def far_angle(C: Expr, E: Expr) -> Expr:
+    """The limit of `angle` as B x grows without bound."""
+    return C * if_zero(1 - E, atan(pi / 2), sgn(1 - E) * pi / 2)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """output = magic(B, C, D, E, x) + SV, with x = slip + SH and slope K = B C D at x = 0."""
+
+    output: Term
+    slip: Input
+    x: Term
+    B: Term
+    C: Term
+    D: Term
+    E: Term
+    K: Term
+    SH: Term
+    SV: Term
+
+    @property
+    def formula(self) -> Expr:
+        return magic(self.B, self.C, self.D, self.E, self.x) + self.SV
+
+    def equations(self, source: str, **laws: Expr) -> tuple[Equation, ...]:
+        """A classic curve, from laws for C, D, E and K, and for SH and SV if it has shifts."""
+        return (
+            *(Equation(getattr(self, factor), law, source) for factor, law in ({"SH": 0, "SV": 0} | laws).items()),
+            Equation(self.B, self.K / (self.C * nonzero(self.D)), source),
+            Equation(self.x, self.slip + self.SH, source),
+            Equation(self.output, self.formula, source),
+        )
+
+
+def _curve(output: Term, slip: Input, axis: str, stiffness: str, meaning: str) -> Curve:
+    per_slip = "" if slip.si == "1" else f"/{slip.si}"
+    return Curve(
+        output,
+        slip,
+        x=Term(f"{slip}_{axis}", slip.si, f"shifted {slip.meaning} of {output}"),
+        B=Term(f"B{axis}", "1" + per_slip, f"stiffness factor of {output}"),
+        C=Term(f"C{axis}", "1", f"shape factor of {output}"),
+        D=Term(f"D{axis}", output.si, f"peak value of {output}"),
+        E=Term(f"E{axis}", "1", f"curvature factor of {output}"),
+        K=Term(stiffness, output.si + per_slip, meaning),
+        SH=Term(f"SH{axis}", slip.si, f"horizontal shift of {output}"),
+        SV=Term(f"SV{axis}", output.si, f"vertical shift of {output}"),
+    )
+
+
+X = _curve(common.Fx0, common.kappa, "x", "Kxk", "longitudinal slip stiffness")
+Y = _curve(common.Fy0, common.alpha, "y", "Kya", "cornering stiffness")
+Z = _curve(common.Mz0, common.alpha, "z", "Kza", "aligning stiffness")
+CURVES = (X, Y, Z)
+
+mux = Term("mux", "1", "longitudinal friction coefficient")
+muy = Term("muy", "1", "lateral friction coefficient")
+Gxa = Term("Gxa", "1", "share of Fx0 that combined slip leaves")
+Gyk = Term("Gyk", "1", "share of Fy0 that combined slip leaves")

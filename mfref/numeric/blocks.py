@@ -1,0 +1,74 @@
+"""Runs an array kernel block by block, so that its working set stays in cache and its memory stays bounded."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mfref.numeric.kernels import ArrayKernel
+
+Array = NDArray[np.float64]
+
+BLOCK = 16_384
+_POINTS_PER_THREAD = 100_000
+# Each numpy call takes the interpreter lock again, so more threads only queue for it.
+_MOST_THREADS = 2
+_CACHE_LINE = 8
+
+
+def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array, ...]:
+    """The kernel's results at every point that the values broadcast to."""
+    places = [index for index, value in enumerate(values) if isinstance(value, np.ndarray)]
+    arrays = [values[index] for index in places]
+    shapes = {array.shape for array in arrays}
+    shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    outputs = tuple(np.empty(shape) for _ in range(results))
+    size = outputs[0].size
+
+    if len(shapes) == len(shape) == 1 and size <= BLOCK and all(array.dtype == float for array in arrays):
+        with np.errstate(all="ignore"):
+            kernel.run(*values, *outputs, *_scratch(kernel.scratch, size))
+        return outputs
+
+    def run_range(limits: tuple[int, int]) -> None:
+        arguments, scratch = list(values), _scratch(kernel.scratch, min(size, BLOCK))
+        blocks = np.nditer(
+            [*arrays, *outputs],
+            flags=["external_loop", "buffered", "ranged", "zerosize_ok"],
+            op_flags=[["readonly"]] * len(arrays) + [["writeonly"]] * results,  # type: ignore[arg-type]
+            op_dtypes=[float] * (len(arrays) + results),
+            casting="same_kind",
+            buffersize=BLOCK,
+        )
+        blocks.iterrange = limits  # type: ignore[misc]
+        with blocks, np.errstate(all="ignore"):
+            for block in blocks:
+                block = block if isinstance(block, tuple) else (block,)
+                for place, part in zip(places, block, strict=False):
+                    arguments[place] = part
+                kernel.run(*arguments, *block[len(arrays) :], *scratch[:, : len(block[0])])
+
+    threads = min(_MOST_THREADS, size // _POINTS_PER_THREAD, _cores())
+    if threads > 1:
+        # A pool that lives only for the call is safe across a fork.
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(run_range, pairwise(size * share // threads for share in range(threads + 1))))
+    elif size:
+        run_range((0, size))
+    return outputs
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _scratch(rows: int, size: int) -> Array:
+    """Rows that start on cache lines, which vector loads and stores need for full speed."""
+    width = -(-size // _CACHE_LINE) * _CACHE_LINE
+    memory = np.empty(rows * width + _CACHE_LINE)
+    start = -(memory.ctypes.data // 8) % _CACHE_LINE
+    return memory[start : start + rows * width].reshape(rows, width)[:, :size]

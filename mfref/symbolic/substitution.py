@@ -1,0 +1,47 @@
+"""Substitution that stays fast on large expressions with shared parts."""
+
+from collections.abc import Mapping
+
+from sympy import Abs, Expr, Max, Min, Mul, S
+
+from mfref.symbolic.functions import Branch, cap, floor, nonzero
+
+
+def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    """`xreplace`, but visiting each shared part once and never building a branch that is not taken."""
+    done = {old: S(new) for old, new in replacements.items()}
+
+    def visit(node: Expr) -> Expr:
+        if node not in done and node.args:
+            if isinstance(node, Branch) and (test := visit(node.args[0])).is_Number:
+                done[node] = visit(node.args[1 if node.condition(test) else 2])
+            else:
+                arguments = tuple(visit(argument) for argument in node.args)
+                done[node] = node if arguments == node.args else _rebuilt(node, arguments)
+        return done.get(node, node)
+
+    return visit(expr)
+
+
+def _rebuilt(node: Expr, arguments: tuple[Expr, ...]) -> Expr:
+    if isinstance(node, Min | Max):
+        return (cap if isinstance(node, Min) else floor)(*arguments)
+    if isinstance(node, Abs):
+        factor, rest = arguments[0].as_coeff_Mul()
+        return abs(factor) * Abs(rest, evaluate=rest.is_Atom)
+    return node.func(*arguments)
+
+
+def cancel_guards(expr: Expr) -> Expr:
+    """The expression with x/nonzero(x) as 1, which is its limit at x = 0."""
+
+    def cancelled(product: Expr) -> Expr:
+        for factor in product.args:
+            guard, power = factor.as_base_exp()
+            if isinstance(guard, nonzero) and power == -1:
+                parts = {part for part in Mul.make_args(guard.args[0]) if not part.is_number}
+                if parts <= set(Mul.make_args(product)):
+                    product = Mul(product, guard, *(1 / part for part in Mul.make_args(guard.args[0])))
+        return product
+
+    return expr.replace(lambda node: node.is_Mul, cancelled) if expr.has(nonzero) else expr

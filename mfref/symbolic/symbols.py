@@ -1,0 +1,57 @@
+"""Sympy symbols that carry a unit and a meaning. In an expression each stands for its value in SI units."""
+
+from typing import Any, Self
+
+from sympy import Symbol
+
+from mfref.units.text import si_unit
+
+
+class Named(Symbol):
+    """A real symbol with a unit. `unit` is the one that sources use, `si` the one that equations use."""
+
+    name: str
+    unit: str
+    si: str
+    meaning: str
+
+    def __new__(cls, name: str, unit: str, meaning: str) -> Self:
+        # Sympy's cache knows a symbol by name alone, and a3 has another unit in each model.
+        symbol = Symbol.__xnew__(cls, name, real=True)
+        symbol.unit, symbol.si, symbol.meaning = unit, si_unit(unit), meaning
+        return symbol
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.name, self.unit, self.meaning)
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str, str, str], dict[str, Any]]:
+        return (self.name, self.unit, self.meaning), {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class Input(Named):
+    """A value that the caller gives."""
+
+
+class Term(Named):
+    """A value that an equation defines."""
+
+
+class Hook(Term):
+    """A term that exists so that a variant can replace it. While it is a bare symbol or number it is left out."""
+
+
+class Coefficient(Named):
+    """A value that a parameter set gives. `neutral` switches its effect off; an essential one has none."""
+
+    neutral: float | None
+
+    def __new__(cls, name: str, unit: str, meaning: str, neutral: float | None = None) -> Self:
+        symbol = super().__new__(cls, name, unit, meaning)
+        symbol.neutral = neutral
+        return symbol
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (*super()._hashable_content(), repr(self.neutral))

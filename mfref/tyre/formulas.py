@@ -1,0 +1,125 @@
+"""Terms and their derivatives, as sympy expressions and as units-checked functions."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from sympy import Expr, Float, Integer, S, latex
+
+from mfref.errors import UsageError
+from mfref.numeric.function import lacking
+from mfref.symbolic import Coefficient, Equation, Input, Model, Named, Term
+from mfref.symbolic.derivatives import differentiated, slope_term
+from mfref.symbolic.substitution import cancel_guards
+from mfref.tyre.evaluator import Evaluator
+from mfref.tyre.limits import Limits
+from mfref.tyre.results import Results
+from mfref.units.gate import Quantity, in_si, quantity
+
+_differentiated = lru_cache(maxsize=64)(differentiated)
+
+
+def number(value: float) -> Expr:
+    """A float for sympy, with all the digits that printers need to give it back."""
+    if abs(value) == float("inf"):
+        return S(value)
+    return Integer(int(value)) if value.is_integer() and abs(value) < 1e15 else Float(repr(value), 17)
+
+
+class Formula:
+    """A term, or a derivative of one. Symbols stand for SI values in the tyre's axes."""
+
+    def __init__(self, limits: Limits, of: str | Named, by: Sequence[str | Named] = ()) -> None:
+        self._limits, self._setup = limits, limits.setup
+        self.model, self.term = self._setup.model, _term(limits, of)
+        for symbol in map(self._setup.symbol, by):
+            self.model = _differentiated(self.model, (self.term,), (symbol,))
+            self.term = slope_term(self.term, symbol)
+
+    @property
+    def unit(self) -> str:
+        return self.term.si
+
+    @cached_property
+    def expr(self) -> Expr:
+        """Written out in the inputs, with the set's coefficients put in."""
+        return self.expression()
+
+    def expression(
+        self, *, expand: bool = True, symbolic: bool = False, at: Mapping[str, object] | None = None
+    ) -> Expr:
+        """expand=False keeps the model's named terms; symbolic=True keeps coefficients; `at` fixes inputs."""
+        fixed = {self._setup.symbol(name): given for name, given in (at or {}).items()}
+        if fixed and not expand:
+            raise UsageError("Named terms hide the inputs, so at= needs expand=True.")
+        values = {symbol: float(in_si(given, symbol.si)) for symbol, given in fixed.items()}
+        return self.written(values, expand=expand, symbolic=symbolic)
+
+    def written(self, at: Mapping[Named, float], *, expand: bool, symbolic: bool) -> Expr:
+        """`expression`, with `at` in SI numbers."""
+        keep = () if expand else self._setup.model.equations
+        expr = self.model.expanded(self.term, self._values(at, symbolic=symbolic), keep)
+        if not symbolic and (absent := [symbol for symbol in expr.free_symbols if isinstance(symbol, Coefficient)]):
+            raise lacking({self.term: absent})
+        return cancel_guards(expr) if at else expr
+
+    def definitions(self, expr: Expr, at: Mapping[Named, float], *, symbolic: bool) -> list[Equation]:
+        """The equations of the named terms that remain in an expression, in order of evaluation."""
+        values = self._values(at, symbolic=symbolic)
+        terms = sorted(expr.free_symbols, key=str)
+        return [equation.substituted(values) for equation in self._setup.model.needed(terms, values)]
+
+    def _values(self, at: Mapping[Named, float], *, symbolic: bool) -> dict[Named, Expr]:
+        known = {} if symbolic else self._setup.binding.values
+        return {symbol: number(value) for symbol, value in (*known.items(), *at.items())}
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self._limits, [self.term], self.model)
+
+    def __call__(self, **inputs: object) -> Quantity:
+        (value,), kind = self.evaluator(inputs)
+        return quantity(value, self.unit, kind)
+
+    def __repr__(self) -> str:
+        return f"{self.term} [{self.unit}] = {self.expression(expand=False, symbolic=True)}"
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {latex(self.expression(expand=False, symbolic=True))}$"
+
+
+class Jacobian:
+    """Calling it gives every derivative at once, as `result["Fy", "alpha"]`. Indexing it gives one as a formula."""
+
+    def __init__(self, limits: Limits, outputs: Sequence[str | Named], by: Sequence[str | Named]) -> None:
+        self._limits = limits
+        self.outputs = tuple(dict.fromkeys(_term(limits, name) for name in _names(outputs)))
+        self.by = tuple(dict.fromkeys(map(limits.setup.symbol, _names(by))))
+        self.model: Model = _differentiated(limits.setup.model, self.outputs, self.by)
+        self.terms = {(of.name, by.name): slope_term(of, by) for of in self.outputs for by in self.by}
+        self._layout = {key: (index, term.si) for index, (key, term) in enumerate(self.terms.items())}
+        self.evaluator = Evaluator(limits, list(self.terms.values()), self.model)
+
+    def __call__(self, **inputs: object) -> Results[tuple[str, str]]:
+        return Results(self._layout, *self.evaluator(inputs))
+
+    def __getitem__(self, key: tuple[str, str]) -> Formula:
+        return Formula(self._limits, key[0], key[1:])
+
+    def __repr__(self) -> str:
+        return f"<Jacobian of {list(self.outputs)} by {list(self.by)}>"
+
+
+def _names(given: Any) -> Sequence[str | Named]:
+    names = [given] if isinstance(given, str | Named) else list(given)
+    if not names:
+        raise UsageError("A Jacobian needs at least one output and one input or coefficient.")
+    return names
+
+
+def _term(limits: Limits, name: str | Named) -> Term:
+    symbol = limits.setup.symbol(name)
+    if not isinstance(symbol, Term):
+        kind = "an input" if isinstance(symbol, Input) else "a coefficient"
+        raise UsageError(f"{symbol} is {kind}, and has no equation. Name an output or a term, such as Fx0.")
+    return symbol

@@ -1,0 +1,133 @@
+"""Points of a force or moment curve: its peak, its asymptote, and the slip that gives a wanted value."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from sympy import sin
+
+from mfref.errors import RangeError, UsageError
+from mfref.models.common import INPUTS
+from mfref.models.curves import CURVES, far_angle
+from mfref.numeric import Function
+from mfref.symbolic import Equation, Term, sgn
+from mfref.symbolic.substitution import substitute
+from mfref.tyre.formulas import Formula
+from mfref.tyre.limits import Limits
+from mfref.units.gate import Quantity, in_si, quantity
+from mfref.units.text import size_of
+
+_SLIPS = {"Fx": "kappa", "Fx0": "kappa", "Fy": "alpha", "Fy0": "alpha", "Mz": "alpha", "Mz0": "alpha"}
+_FURTHEST = {"kappa": 1e3, "alpha": np.pi / 2}
+_SLIP_UNITS = {"kappa": "1", "alpha": "deg"}
+# Successive turning points of one curve lie further apart than this ratio.
+_MARCH = 1.25
+
+
+class Peak(NamedTuple):
+    """Where the curve has no peak, `exists` is False, `slip` is infinite and `value` is what the curve tends to."""
+
+    slip: Quantity
+    value: Quantity
+    exists: Any
+
+
+class Landmarks:
+    """One output against its own slip. Roots are found on the exact derivative, so every variant is covered."""
+
+    def __init__(self, limits: Limits, output: str) -> None:
+        self.setup, self.output = limits.setup, limits.setup.symbol(output)
+        if output not in _SLIPS:
+            raise UsageError(f"{output} is not a curve against a slip. Choose from {', '.join(_SLIPS)}.")
+        self.slip = _SLIPS[output]
+        self.value, self.slope = Formula(limits, output), Formula(limits, output, [self.slip])
+        self._functions: dict[tuple[object, ...], Function] = {}
+
+    def peak(self, direction: int, inputs: Mapping[str, object]) -> Peak:
+        at, kind = self._admitted(inputs, direction)
+        slip = self.turning_point(direction, at)
+        exists = np.isfinite(slip)
+        value = self._function(self.value, at)(np.where(exists, slip, direction * _FURTHEST[self.slip]), *at.values())[
+            0
+        ]
+        if not exists.all() and self._curve():
+            value = np.where(exists, value, self._limit(direction, at))
+        return Peak(self._as_slip(slip, kind), quantity(value[()], self.output.si, kind), exists[()])
+
+    def asymptote(self, direction: int, inputs: Mapping[str, object]) -> Quantity:
+        if not self._curve():
+            pure = [curve.output.name for curve in CURVES if curve.x in self.setup.model.equations]
+            raise UsageError(f"Only a pure-slip Magic Formula curve has an asymptote: {', '.join(pure)}.")
+        at, kind = self._admitted(inputs, direction)
+        return quantity(self._limit(direction, at)[()], self.output.si, kind)
+
+    def slip_for(self, wanted: object, inputs: Mapping[str, object]) -> Quantity:
+        at, kind = self._admitted(inputs)
+        target, *values = np.broadcast_arrays(in_si(wanted, self.output.si), *at.values())
+        at = dict(zip(at, values, strict=True))
+        furthest = _FURTHEST[self.slip]
+        ends = [np.clip(self.turning_point(side, at) + np.zeros(target.shape), -furthest, furthest) for side in (-1, 1)]
+        function = self._function(self.value, at)
+        low, high = np.sort([function(np.asarray(end), *values)[0] for end in ends], axis=0)
+        if (beyond := ~((low <= target) & (target <= high))).any():
+            index = np.unravel_index(np.argmax(beyond), beyond.shape)
+            raise RangeError(
+                f"{self.output} cannot reach {target[index]:.6g} {self.output.si} there: "
+                f"between its peaks it runs from {low[index]:.6g} to {high[index]:.6g} {self.output.si}."
+            )
+        slip = _root(lambda x, goal, *rest: function(np.asarray(x), *rest)[0] - goal, ends, target, *values)
+        return self._as_slip(slip, kind)
+
+    def turning_point(self, direction: int, at: Mapping[str, Any]) -> Any:
+        """The first slip on that side of zero at which the slope changes sign, in SI; infinite if there is none."""
+        function, values = self._function(self.slope, at), list(at.values())
+
+        def slope(slip: Any, *rest: Any) -> Any:
+            return function(np.asarray(slip, dtype=float), *rest)[0]
+
+        furthest = _FURTHEST[self.slip]
+        steps = direction * np.geomspace(1e-4, furthest, round(np.log(furthest / 1e-4) / np.log(_MARCH)))
+        rising = np.sign(slope(steps[0], *values))
+        turned = np.zeros(rising.shape, dtype=int)
+        for index, slip in enumerate(steps[1:], start=1):
+            turned[(turned == 0) & (slope(slip, *values) * rising < 0)] = index
+            if turned.all():
+                break
+        found = _root(slope, np.sort([steps[turned - 1], steps[turned]], axis=0), *values)
+        return np.where(turned > 0, found, direction * np.inf)
+
+    def _admitted(self, inputs: Mapping[str, object], direction: int = 1) -> tuple[dict[str, Any], Any]:
+        if self.slip in inputs:
+            raise UsageError(f"{self.slip} is what is searched along, so it cannot be given.")
+        if direction not in (1, -1):
+            raise UsageError(f"direction is {direction!r}; it needs 1 for positive slip or -1 for negative slip.")
+        _, kind = self.value.evaluator(inputs)
+        return {name: np.asarray(in_si(given, INPUTS[name].si)) for name, given in inputs.items()}, kind
+
+    def _function(self, formula: Formula, at: Mapping[str, Any]) -> Function:
+        if (key := (formula.term, *at)) not in self._functions:
+            self._functions[key] = self.setup.function([formula.term], [self.slip, *at], formula.model)
+        return self._functions[key]
+
+    def _curve(self) -> Any:
+        return next((c for c in CURVES if c.output == self.output and c.x in self.setup.model.equations), None)
+
+    def _limit(self, direction: int, at: Mapping[str, Any]) -> Any:
+        curve, model = self._curve(), self.setup.model
+        sign = substitute(model[curve.output], {curve.D: 0, curve.SV: 1})
+        limit = Term("asymptote", curve.output.si, f"limit of {curve.output}")
+        expr = sign * (curve.D * sin(far_angle(curve.C, curve.E)) * sgn(curve.B * curve.x) + curve.SV)
+        function = self.setup.function([limit], [self.slip, *at], model.with_equations([Equation(limit, expr, "")]))
+        # E may depend on the side, which any large slip settles.
+        return function(np.array(float(direction)), *at.values())[0]
+
+    def _as_slip(self, slip: Any, kind: Any) -> Quantity:
+        unit = _SLIP_UNITS[self.slip]
+        return quantity(slip[()] / size_of(unit, INPUTS[self.slip].si), unit, kind)
+
+
+def _root(function: Any, bracket: Any, *arguments: Any) -> Any:
+    from scipy.optimize.elementwise import find_root
+
+    with np.errstate(all="ignore"):
+        return np.asarray(find_root(function, tuple(bracket), args=arguments, tolerances={"xatol": 1e-17}).x)

@@ -1,0 +1,130 @@
+"""Which input values are refused, and which only earn a warning."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mfref.models.common import INPUTS
+from mfref.tyre.setup import Setup
+from mfref.units.text import example_unit, size_of
+
+# About twice the load on the largest mining tyre.
+_GREATEST_LOAD = 2e6
+_GREATEST_LOAD_RATIO = 50
+_GREATEST_PRESSURE_RATIO = 20
+_GREATEST_GRIP = 10.0
+_GREATEST_NUMBER = 1e6
+# Files write a right angle as 1.5708, and a range's end may come through another unit.
+_RIGHT_ANGLE = 1.5708
+_SLACK = 1e-9
+
+Interval = tuple[float, float]
+
+
+def shown(name: str, value: float) -> str:
+    """An input's SI value in the unit that people use."""
+    unit = "1" if name in ("mu", "kappa") else example_unit(INPUTS[name].si)
+    return f"{value / size_of(unit, INPUTS[name].si):.6g}{'' if unit == '1' else ' ' + unit}"
+
+
+class Limits:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.clips = "limits" in setup.variants
+
+    def quiet(self, name: str) -> Interval:
+        """Values in here need no closer look."""
+        if name in self.setup.ranges and not self.clips:
+            low, high = self.setup.ranges[name]
+            slack = _SLACK * (high - low)
+            # Within the fitted range a failing friction law is the set's fault, and its audit says so.
+            widest = self._widest(name)
+            return max(low - slack, widest[0]), min(high + slack, widest[1])
+        return self.possible(name)
+
+    def possible(self, name: str) -> Interval:
+        """Values outside this can only be a slip of the unit or sign."""
+        low, high = self._widest(name)
+        if name == "Fz" and not self.clips:
+            return max(low, -self._greatest_load), min(high, self._greatest_load)
+        return low, high
+
+    def _widest(self, name: str) -> Interval:
+        if name == "Fz":
+            ends = (-_GREATEST_LOAD if self.clips else 0.0, _GREATEST_LOAD)
+            return ends if self.setup.sign("Fz") > 0 else (-ends[1], -ends[0])
+        if name == "p":
+            usual = self.setup.defaults.get("p", 3e5)
+            return usual / _GREATEST_PRESSURE_RATIO, usual * _GREATEST_PRESSURE_RATIO
+        if name == "phit" and "turn-slip" not in self.setup.variants:
+            return 0.0, 0.0
+        if name == "mu":
+            return 0.0, _GREATEST_GRIP
+        end = _RIGHT_ANGLE if INPUTS[name].si == "rad" else _GREATEST_NUMBER
+        return -end, end
+
+    @cached_property
+    def _greatest_load(self) -> float:
+        """The load at which a friction coefficient reaches zero. In every version it is linear in load."""
+        setup = self.setup
+        fitted = max(map(abs, setup.ranges.get("Fz", (math.inf,))))
+        limits = [_GREATEST_LOAD, _GREATEST_LOAD_RATIO * fitted]
+        if names := setup.available(name for name in ("mux", "muy") if name in setup.model.symbols):
+            friction = setup.function(names, ["Fz"])
+            light, heavy = (friction(setup.sign("Fz") * load) for load in (1.0, 1001.0))
+            zeros = [1 + 1000 * a / (a - b) for a, b in zip(light, heavy, strict=True) if a != b]
+            limits += [zero for zero in zeros if zero > 1]
+        return max(min(limits), fitted if math.isfinite(fitted) else 0.0)
+
+    def fault(self, name: str, values: Any, size: float) -> str | None:
+        """Why these values, in a unit of this size, are refused, if they are."""
+        least, most = _ends(values, size)
+        low, high = self.possible(name)
+        if low <= least <= most <= high:
+            return None
+        numbers = np.multiply(values, size, dtype=float)
+        wrong = ~((numbers >= low) & (numbers <= high))
+        index = np.unravel_index(np.argmax(wrong), numbers.shape)
+        value = float(numbers[index])
+        where = f" at index {', '.join(map(str, index))} ({np.count_nonzero(wrong)} in all)" if index else ""
+        if not math.isfinite(value):
+            return f"got {value}{where}; needs a finite number."
+        return f"got {shown(name, value)}{where}; {self._cause(name, value, low, high)}"
+
+    def _cause(self, name: str, value: float, low: float, high: float) -> str:
+        if name == "Fz" and abs(value) > 0 > value * self.setup.sign("Fz") and not self.clips:
+            if self.setup.axes == "sae":
+                return "in SAE axes a load is negative."
+            lift_off = ", and the limits variant takes it as lift-off" if self.setup.version.range_keys else ""
+            return f'a load is positive. A negative one belongs to axes="sae"{lift_off}.'
+        if name == "Fz":
+            limit = shown(name, max(-low, high))
+            return f"this tyre's laws stop making sense at {limit}. Was {abs(value) / 1000:.6g} N meant?"
+        if INPUTS[name].si == "rad":
+            return f"an angle past 90 deg is not a {INPUTS[name].meaning}. Was {value:.6g} deg meant, not rad?"
+        if name == "phit" and low == high:
+            return "turn slip acts only with the variant turn-slip."
+        hint = {"mu": " Is it in per cent?", "p": " Is its unit right?"}.get(name, "")
+        return f"needs {shown(name, low)} to {shown(name, high)}.{hint}"
+
+    def excess(self, name: str, values: Any, size: float) -> str | None:
+        """How these values leave the fitted range, if they do."""
+        if name == "Fz":  # a lifted wheel is in every range
+            values = np.asarray(values)
+            loaded = values != 0
+            if not loaded.any():
+                return None
+            first = values.flat[np.argmax(loaded)]
+            values = np.array([extreme(values, where=loaded, initial=first) for extreme in (np.min, np.max)])
+        least, most = _ends(values, size)
+        low, high = self.quiet(name)
+        if low <= least and most <= high:
+            return None
+        fitted = " to ".join(shown(name, end) for end in self.setup.ranges[name])
+        return f"{name} reaches {shown(name, most if most > high else least)} (fitted: {fitted})"
+
+
+def _ends(values: Any, size: float) -> Interval:
+    return (float(np.min(values)) * size, float(np.max(values)) * size) if np.size(values) else (0.0, 0.0)

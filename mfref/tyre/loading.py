@@ -1,0 +1,40 @@
+"""The ways to get a tyre."""
+
+from collections.abc import Iterable, Sequence
+
+from mfref.formats.files import PathLike
+from mfref.formats.parameter_files import read_parameters
+from mfref.parameters import ParameterSet
+from mfref.parameters.basic import basic_set
+from mfref.tyre.tyre import Tyre
+
+TyreLike = Tyre | ParameterSet | PathLike
+
+
+def load(
+    source: TyreLike, *, variant: str | Iterable[str] | None = None, axes: str | None = None, side: str | None = None
+) -> Tyre:
+    """A tyre from a bundled name, a .toml or .tir file, a parameter set, or another tyre whose options are changed.
+
+    variant: one or more named departures from the default equations.
+    axes: "iso" (the default), "adapted-sae" or "sae".
+    side: "left" or "right"; the tyre is mirrored if it was measured on the other.
+    """
+    if isinstance(source, Tyre):
+        if variant is axes is side is None:
+            return source
+        variant = source.requested_variants if variant is None else variant
+        source, axes, side = source.parameters, axes or source.axes, side or source.side
+    parameters = source if isinstance(source, ParameterSet) else read_parameters(source)
+    return Tyre(parameters, (variant,) if isinstance(variant, str) else tuple(variant or ()), axes or "iso", side)
+
+
+def basic(
+    *,
+    Fx: Sequence[object] | None = None,
+    Fy: Sequence[object] | None = None,
+    variant: str | None = None,
+    axes: str | None = None,
+) -> Tyre:
+    """A tyre with constant (B, C, D, E) for each force, such as Fy=(Q(8, "1/rad"), 1.2, Q(800, "N"), 0.4)."""
+    return load(basic_set(Fx, Fy), variant=variant, axes=axes)

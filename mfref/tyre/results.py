@@ -1,0 +1,46 @@
+"""Named results with units."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+from mfref.errors import NameLookupError, quoted
+from mfref.units.gate import Quantity, quantity
+
+Key = TypeVar("Key")
+
+
+class Results(Mapping[Key, Quantity]):
+    """Quantities by name, as `out.Fy` or `out["Fy"]`. Each is wrapped when it is read, since pint is slow at that."""
+
+    __slots__ = ("_kind", "_layout", "_values")
+
+    def __init__(self, layout: Mapping[Key, tuple[int, str]], values: Sequence[Any], kind: Any) -> None:
+        self._layout, self._values, self._kind = layout, values, kind
+
+    def __getitem__(self, key: Key) -> Quantity:
+        if (found := self._layout.get(key)) is None:
+            raise NameLookupError(
+                f"{quoted(key)} is not among these results: {', '.join(map(str, self._layout))}. "
+                "Ask for it by name, which also tells you if the set lacks its coefficients."
+            )
+        return quantity(self._values[found[0]], found[1], self._kind)
+
+    def __getattr__(self, name: str) -> Quantity:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self[name]  # type: ignore[index]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._layout)
+
+    def __len__(self) -> int:
+        return len(self._layout)
+
+    def __dir__(self) -> list[str]:
+        return [key for key in self._layout if isinstance(key, str)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Results, (self._layout, self._values, None)
+
+    def __repr__(self) -> str:
+        return f"Results({', '.join(f'{key}={value:~.6g}' for key, value in self.items())})"

@@ -1,0 +1,128 @@
+"""A parameter set, variants, axes and side, resolved into equations and numbers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from mfref.errors import NameLookupError, UsageError, quoted, suggestion
+from mfref.models.axes import MIRROR, SIDES, reversed_in, sign, turned
+from mfref.models.common import INPUTS, OUTPUTS
+from mfref.numeric import Function
+from mfref.numeric.function import lacking
+from mfref.parameters import ParameterSet
+from mfref.parameters.binding import bind
+from mfref.symbolic import Input, Model, Named
+
+if TYPE_CHECKING:
+    from mfref.formats.tables import Table
+
+_DEFAULTS = {"kappa": 0.0, "alpha": 0.0, "gamma": 0.0, "phit": 0.0, "mu": 1.0}
+_turned = lru_cache(maxsize=128)(turned)
+
+
+class Setup:
+    """Everything here is in SI numbers and in the chosen axes. `Tyre` puts units around it."""
+
+    def __init__(self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None) -> None:
+        if side is not None and side not in SIDES:
+            raise UsageError(f"There is no side {quoted(side)}. {suggestion(side, SIDES)}")
+        self.parameters, self.requested_variants, self.axes, self.side = parameters, variants, axes, side
+        self.version = parameters.version
+        self.binding = bind(parameters, variants)
+        self.mirrored = self.binding.mirrored != (side not in (None, parameters.side or "left"))
+        # Every set's equations take a positive load, whatever its axes.
+        native = reversed_in(parameters.axes) - {"Fz"}
+        self.flipped = native ^ reversed_in(axes) ^ (MIRROR if self.mirrored else frozenset())
+        self.model: Model = _turned(self.version.model(self.binding.variants), self.flipped)
+
+    @property
+    def name(self) -> str:
+        return self.parameters.name
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        """Those in force: asked for, implied by the file, or default."""
+        return self.binding.variants
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.version.inputs
+
+    @cached_property
+    def outputs(self) -> tuple[str, ...]:
+        """The forces and moments that the model has and the set has coefficients for."""
+        return self.available(term.name for term in OUTPUTS if term in self.model.equations)
+
+    @cached_property
+    def defaults(self) -> Mapping[str, float]:
+        """The value of each input that may be left out."""
+        found = {name: value for name, value in _DEFAULTS.items() if name in self.inputs}
+        for name, keys in self.version.default_inputs.items():
+            if stated := [value for key in keys if (value := self.binding.values.get(key))]:
+                found[name] = stated[0]
+        return found
+
+    @cached_property
+    def ranges(self) -> Mapping[str, tuple[float, float]]:
+        """The fitted range of each input that has one."""
+        ranges = self.binding.ranges.items()
+        return {name: (low, high) if self.sign(name) > 0 else (-high, -low) for name, (low, high) in ranges}
+
+    def sign(self, name: str) -> int:
+        """-1 if the chosen axes and side count this input or output the other way from the set's equations."""
+        return sign(name, self.flipped)
+
+    def columns_of(self, table: "Table") -> dict[str, Any]:
+        """A table's columns in the chosen axes. Only a format that defines its signs can be converted."""
+        turn = reversed_in(table.axes or self.axes) ^ reversed_in(self.axes)
+        return {name: values if sign(name, turn) > 0 else -values for name, values in table.columns.items()}
+
+    def symbol(self, name: str | Named) -> Named:
+        """The input, coefficient or term of this name."""
+        text = str(name)
+        found = self.model.symbols.get(text) or self.version.keys.get(text)
+        if found is None and text in self.inputs:
+            return INPUTS[text]
+        if found is None:
+            known = [*(term.name for term in OUTPUTS if term in self.model.equations), *self.model.symbols]
+            advice = suggestion(text, dict.fromkeys(known))
+            raise NameLookupError(f"{self.name} ({self.version.title}) has nothing named {quoted(text)}. {advice}")
+        return found
+
+    def constants(self, given: Iterable[Named] = ()) -> dict[Named, float]:
+        """The coefficients, and the defaults of inputs, but for the symbols that are given."""
+        given = set(given)
+        values: dict[Named, float] = dict(self.binding.values.items())
+        values |= {INPUTS[name]: value for name, value in self.defaults.items()}
+        for name, stand_ins in self.version.stand_ins.items():
+            if name not in self.defaults and INPUTS[name] not in given:
+                values |= dict(stand_ins.items())
+        return {symbol: value for symbol, value in values.items() if symbol not in given}
+
+    def function(
+        self,
+        outputs: Iterable[str | Named],
+        arguments: Iterable[str | Named],
+        model: Model | None = None,
+        scales: Sequence[float] | None = None,
+    ) -> Function:
+        """The outputs as an unchecked function of SI numbers. `model` is this one with further equations."""
+        wanted, free = ([x if isinstance(x, Named) else self.symbol(x) for x in part] for part in (outputs, arguments))
+        return Function(model or self.model, wanted, free, self.constants(free), scales)
+
+    def available(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Those of the terms that can be computed from the load and the slips."""
+        names = tuple(names)
+        if all(symbol in self.binding.values for symbol in self.model.coefficients):
+            return names
+        absent = {symbol.name for symbol in self._lacking(names)}
+        return tuple(name for name in names if name not in absent)
+
+    def default_outputs(self) -> tuple[str, ...]:
+        if not self.outputs:
+            raise lacking(self._lacking(term.name for term in OUTPUTS if term in self.model.equations))
+        return self.outputs
+
+    def _lacking(self, names: Iterable[str]) -> dict[Named, list[Named]]:
+        settable: list[Input] = [INPUTS[name] for name in self.inputs if name in (*self.defaults, "Fz")]
+        return self.function(names, settable).missing()
