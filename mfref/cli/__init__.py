@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -43,7 +43,7 @@ class _Commands(click.Group):
         # Click would exit with 1 on Ctrl-C or a closed pipe, and 1 means that an implementation is wrong.
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)  # type: ignore[assignment,misc]
+                warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
                 try:
                     return super().invoke(ctx)
                 finally:
@@ -68,7 +68,7 @@ def main() -> None:
     """
 
 
-def run() -> NoReturn:
+def run() -> None:
     # Importing sympy makes a great many objects and no garbage.
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):

@@ -33,7 +33,7 @@ def parse(text: str, name: str) -> ParameterSet:
     values = {key: _value(key, entry) or value_of(version.keys[key], entry) for key, entry in coefficients.items()}
     ranges = _table(document.get("range", {}), "[range]", version.inputs)
     return ParameterSet(
-        **{"name": name} | texts,  # type: ignore[arg-type]
+        **{"name": name} | texts,
         values=values,
         ranges={key: _range(key, entry) for key, entry in ranges.items()},
         variants=_texts(document.get("variants", []), "variants"),

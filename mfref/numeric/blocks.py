@@ -36,15 +36,15 @@ def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array
 
     def run_range(limits: tuple[int, int]) -> None:
         arguments, scratch = list(values), _scratch(kernel.scratch, min(size, BLOCK))
-        blocks = np.nditer(
+        blocks = np.nditer(  # type: ignore[call-overload]
             [*arrays, *outputs],
             flags=["external_loop", "buffered", "ranged", "zerosize_ok"],
-            op_flags=[["readonly"]] * len(arrays) + [["writeonly"]] * results,  # type: ignore[arg-type]
+            op_flags=[["readonly"]] * len(arrays) + [["writeonly"]] * results,
             op_dtypes=[float] * (len(arrays) + results),
             casting="same_kind",
             buffersize=BLOCK,
         )
-        blocks.iterrange = limits  # type: ignore[misc]
+        blocks.iterrange = limits
         with blocks, np.errstate(all="ignore"):
             for block in blocks:
                 block = block if isinstance(block, tuple) else (block,)

@@ -15,7 +15,8 @@ Definitions = Mapping[Term, Equation]
 def needed(definitions: Definitions, wanted: Iterable[Named], given: Iterable[Named] = ()) -> list[Equation]:
     """The equations that the wanted terms need, in order of evaluation, stopping at those that are given."""
     ordered: list[Equation] = []
-    done, path = set(given), []
+    done = set(given)
+    path: list[Term] = []
 
     def visit(symbol: Named) -> None:
         if symbol in done or not isinstance(symbol, Term):

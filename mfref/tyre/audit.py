@@ -46,7 +46,7 @@ class _Grid:
         ranges = {name: ends for name, ends in {**usual, **setup.ranges}.items() if name in setup.inputs}
         # Pressure ranges are often left at a tool's 0.1 to 10 bar, so the set is judged at its own pressure.
         self.names = [name for name in ("Fz", "kappa", "alpha", "gamma") if name in ranges]
-        lines = [np.linspace(*ranges[name], 41 if name == "Fz" else 9) for name in self.names]
+        lines = [np.linspace(min(ranges[name]), max(ranges[name]), 41 if name == "Fz" else 9) for name in self.names]
         lines = [line[line != 0] if name == "Fz" else line for name, line in zip(self.names, lines, strict=True)]
         self.points = [axis.ravel() for axis in np.meshgrid(*lines, indexing="ij")]
 

@@ -32,8 +32,8 @@ def precisely(setup: Setup, outputs: Sequence[Named], inputs: Mapping[str, Any],
     for symbol, value in zip(given, inputs.values(), strict=True):
         if not isinstance(number := in_si(value, symbol.si), float):
             raise UsageError(f"Evaluation at {digits} digits takes one point at a time, and {symbol} is an array.")
-        unit = unit_text(value)
-        values[symbol] = _exact(value.magnitude, unit) if unit else _exact(number)
+        spelled = unit_text(value)
+        values[symbol] = _exact(value.magnitude, spelled) if spelled else _exact(number)
     numbers = {symbol: value.evalf(digits + 15) for symbol, value in values.items()}
     return evaluate_precisely(setup.model, outputs, numbers, digits)
 

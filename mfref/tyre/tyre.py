@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -77,7 +78,7 @@ class Tyre(Setup):
     def expression(
         self, name: str, *, expand: bool = True, symbolic: bool = False, at: Mapping[str, object] | None = None
     ) -> Expr:
-        """A term in sympy, in SI. expand=False keeps named terms; symbolic=True keeps coefficients; `at` fixes inputs."""
+        """A term in sympy and SI. expand=False keeps named terms, symbolic=True coefficients. `at` fixes inputs."""
         return self.derivative(name).expression(expand=expand, symbolic=symbolic, at=at)
 
     def derivative(self, name: str, *by: str | Named) -> Formula:
@@ -150,4 +151,4 @@ class Tyre(Setup):
         """Write the set as .toml or .tir, with the variants that were asked for. Axes and side stay the set's own."""
         variants = self.version.choose(self.requested_variants, self.parameters.variants)
         asked = tuple(name for name in variants if name in (*self.requested_variants, *self.parameters.variants))
-        write_parameters(ParameterSet(**vars(self.parameters) | {"variants": asked}), path)
+        write_parameters(replace(self.parameters, variants=asked), path)

@@ -3,9 +3,10 @@
 Pint alone turns 5 deg into a slip ratio and 5 % into an angle. Root units keep the radian, so the gate compares those.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +21,12 @@ if TYPE_CHECKING:
     Quantity = pint.Quantity[Any]
 else:
     Quantity = Any  # pint is imported when the first quantity is seen; commands never need it
+Cached = TypeVar("Cached")
+Registry = Any
+"""The class that makes quantities in one pint registry."""
 Magnitude = float | NDArray[Any]
 
+_remembered: Callable[[Cached], Cached] = lru_cache(maxsize=1024)  # type: ignore[assignment]
 _SYMBOLS = {entry.pint: symbol for symbol, entry in UNITS.items()}
 _FIXES = {
     ("kg", "N"): "mfref.weight(mass) gives the load that a mass puts on a tyre.",
@@ -30,12 +35,13 @@ _FIXES = {
 }
 
 
-def admit(value: Any, si: str) -> tuple[Magnitude, float, type[Quantity]]:
+def admit(value: Any, si: str) -> tuple[Magnitude, float, Registry]:
     """A quantity of the kind of `si`, as its magnitude, the size of its unit in `si`, and its registry's class.
 
     The magnitude may be the caller's own array: never write to it.
     """
-    if not _is_quantity(kind := type(value)):
+    kind: Registry = type(value)
+    if not _is_quantity(kind):
         value = _unwrapped(value, si)
         kind = type(value)
     size = _size(kind, tuple(value.unit_items()), si)
@@ -51,11 +57,10 @@ def in_si(value: object, si: str) -> Magnitude:
     return magnitude * size if isinstance(magnitude, float) else np.multiply(magnitude, size, dtype=float)
 
 
-def quantity(magnitude: Any, unit: str, kind: type[Quantity] | None = None) -> Quantity:
+def quantity(magnitude: Any, unit: str, kind: Registry = None) -> Quantity:
     """Numbers in a unit of the closed table, as a quantity in the registry of `kind` or else the application's."""
     if kind is None:
-        from pint import Quantity as kind  # type: ignore[assignment]
-    assert kind is not None
+        from pint import Quantity as kind
     return kind(magnitude, _pint_unit(kind, unit))
 
 
@@ -67,21 +72,21 @@ def unit_text(value: Quantity) -> str | None:
     return None
 
 
-@lru_cache(maxsize=64)
-def _is_quantity(kind: type) -> bool:
+@_remembered
+def _is_quantity(kind: Registry) -> bool:
     import pint
 
     return issubclass(kind, pint.Quantity)
 
 
-@lru_cache(maxsize=512)
-def _pint_unit(kind: type[Quantity], unit: str) -> Any:
+@_remembered
+def _pint_unit(kind: Registry, unit: str) -> Any:
     names = [f"{UNITS[symbol].pint}**{power}" for symbol, power in powers(unit).items()]
     return kind(1.0, "*".join(names)).units
 
 
-@lru_cache(maxsize=1024)
-def _size(kind: type[Quantity], items: tuple[tuple[str, Any], ...], si: str) -> float | None:
+@_remembered
+def _size(kind: Registry, items: tuple[tuple[str, Any], ...], si: str) -> float | None:
     # The key holds the class and plain names, since units of two registries refuse to be compared.
     given = kind(1.0, "*".join(f"{name}**{power}" for name, power in items))
     wanted = quantity(1.0, si, kind)
@@ -99,7 +104,7 @@ def _numbers(magnitude: Any) -> Magnitude:
         if hasattr(magnitude, "unit") or hasattr(magnitude, "units"):
             raise UnitError("got a magnitude that carries a unit of its own, which pint ignores. Convert it first.")
         if np.ma.isMaskedArray(magnitude):
-            magnitude = magnitude.astype(float).filled(np.nan)
+            magnitude = np.ma.filled(magnitude.astype(float), np.nan)
         magnitude = np.asarray(float(magnitude) if isinstance(magnitude, Real) else magnitude)
     if magnitude.dtype.kind not in "fiu":
         raise UnitError(f"got values of type {magnitude.dtype}; needs real numbers.")
@@ -116,7 +121,7 @@ def _unwrapped(value: Any, si: str) -> Quantity:
         return quantity(np.array(items), si, type(value[0]) if _is_quantity(type(value[0])) else None)
     for inner in (getattr(getattr(value, "pint", None), "quantity", None), getattr(value, "data", None)):
         if _is_quantity(type(inner)):
-            return inner
+            return cast(Quantity, inner)
     units = {"1": ("", "percent"), "N": ("N", "kN"), "rad": ("deg", "rad")}.get(si, (example_unit(si),))
     if isinstance(value, Real):
         got, shown = f"the bare number {value}", str(value)
