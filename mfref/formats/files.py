@@ -30,7 +30,8 @@ def decode(data: bytes, path: PathLike) -> str:
     """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb2312", "gbk", "cp1252"]).best()
+    # GB2312 is the everyday part of GBK. The whole would take Windows-1252's '°]' and '·m' for Chinese characters.
+    match = from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "gb2312", "cp1252"]).best()
     if match is None:
         raise FileError(f"{path} is not text in UTF-8, UTF-16, GBK or Windows-1252.")
     return str(match)
