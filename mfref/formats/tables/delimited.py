@@ -1,0 +1,155 @@
+"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from mfref.errors import FileError
+from mfref.formats.tables import limits
+from mfref.formats.tables.cells import SPREADSHEET_ERROR
+from mfref.formats.tables.grid import Cell, Numbers, Row, row_of
+from mfref.formats.tables.headings import mentioned
+from mfref.formats.tables.names import ALIAS
+
+SPACES = " "
+_BATCH_LENGTH = 250_000
+_COMMENT = re.compile(rf"^[ \t]*(?!{SPREADSHEET_ERROR})(?:[#%]|```)", re.MULTILINE)
+_NUMBERS_ONLY = re.compile(r"[-+−0-9.eEdD,;|\s]+")
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t| ])"?[,; \t]*(?=\n)', re.IGNORECASE)
+# Between spaces, 'slip angle [deg]' is still one cell.
+_WORD = re.compile(
+    rf'"[^"]{{0,200}}"|(?:(?:{ALIAS})(?![^\s\[(（])|[^\s\[(（]+)(?: ?[\[(（][^\])）]{{0,48}}[\])）])?(?!\S)|\S+',
+    re.IGNORECASE,
+)
+
+
+def with_line_feeds(text: str, name: str) -> str:
+    """The text with one kind of line end, refused if it has too many lines."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    limits.enforce(text.count("\n"), limits.ROWS, "lines", name)
+    return text
+
+
+class Delimited:
+    """A Grid over text."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self.where = name
+        self.names: tuple[str, ...] = (name,)
+        self._text = with_line_feeds(text, name).rstrip("\x1a")  # DOS marked the end of a file
+        hint = _EXCEL_HINT.match(self._text)
+        self._start = hint.end() if hint else 0
+        self.delimiter: str | None = hint[1] if hint else self._sniffed()
+        commas_in_cells = ('"' if self.delimiter == "," else ",") in self._text
+        self.surely_decimal_points = self.delimiter != ";" and not commas_in_cells
+
+    def place(self, line: int, column: int | None = None) -> str:
+        return f"{self.where} line {line}"
+
+    def batches(self, after: int) -> Iterator["_Lines"]:
+        return (_Lines(self, first, text) for first, text in self._pieces(after))
+
+    def _pieces(self, after: int) -> Iterator[tuple[int, str]]:
+        """Runs of whole lines, each with the number of its first."""
+        start, first = self._start, 1
+        while start < len(self._text):
+            end = self._line_end(start + _BATCH_LENGTH)
+            quotes = self._text.count('"', start, end)
+            for _ in range(50):  # a quoted cell may hold line ends; a lone inch mark never closes
+                if quotes % 2:
+                    last, end = end, self._line_end(end + 1)
+                    quotes += self._text.count('"', last, end)
+            piece = self._text[start:end]
+            count, unwanted = piece.count("\n") + 1, max(after + 1 - first, 0)
+            if unwanted < count:
+                yield first + unwanted, piece.split("\n", unwanted)[-1]
+            start, first = end + 1, first + count
+
+    def _line_end(self, position: int) -> int:
+        end = self._text.find("\n", position)
+        end = len(self._text) if end < 0 else end
+        limits.enforce(end - position, limits.LINE_LENGTH, "characters in a line", self.where)
+        return end
+
+    def _sniffed(self) -> str:
+        from clevercsv import Sniffer
+
+        lines = (line for _, piece in self._pieces(0) for line in piece.split("\n"))
+        kept = [line[:2000] for line in islice(lines, 600) if re.search(r"\w", line) and not _COMMENT.match(line)]
+        # A title need not be delimited as the table is, so the sample is the last line with names and a few below.
+        named = [i for i, line in enumerate(kept) if not _NUMBERS_ONLY.fullmatch(line) and mentioned(line)]
+        sample = "\n".join(map(_outline, kept[named[-1] :][:6] if named else kept[-6:]))
+        dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
+        return dialect.delimiter if dialect and dialect.delimiter else SPACES
+
+
+def _outline(line: str) -> str:
+    """The line with 0 for each word or number, so that the library weighs only the pattern of cells."""
+    if _NUMBERS_ONLY.fullmatch(line) and re.search(r"[0-9][ ;\t|]+[-+−0-9]", line):
+        line = re.sub(r"(?<=[0-9]),(?=[0-9])", "", line)  # decimal commas, since something else parts the numbers
+    return re.sub(r"[^,;\t|]+", "0", re.sub(r'"[^"]*"', "0", line))
+
+
+@dataclass(frozen=True)
+class _Lines:
+    grid: Delimited
+    first: int
+    text: str
+
+    def rows(self) -> Iterator[Row]:
+        lines = enumerate(self.text.split("\n"), self.first)
+        for number, line in lines:
+            if line and not line.isspace():
+                comment = bool(_COMMENT.match(line))
+                row = row_of(number, self._cells(number, line, iter(()) if comment else lines), comment)
+                limits.enforce(len(row.cells), limits.COLUMNS, "columns", self.grid.where)
+                if row.cells:
+                    yield row
+
+    def _cells(self, number: int, line: str, following: Iterator[tuple[int, str]]) -> list[Cell]:
+        delimiter = self.grid.delimiter or SPACES
+        if delimiter == SPACES:
+            return [word.strip('"') for word in _WORD.findall(line)]
+        if '"' not in line:
+            return [cell.strip() for cell in line.split(delimiter)]
+
+        def record() -> Iterator[str]:
+            yield line
+            for _, more in following:  # the reader asks for more only inside quotes
+                if more.partition('"')[0].count(delimiter) >= max(line.count(delimiter), 1):
+                    raise csv.Error("a quotation mark is not closed, and would swallow the next row")
+                yield " " + more
+
+        try:
+            return [cell.strip() for cell in next(csv.reader(record(), delimiter=delimiter, skipinitialspace=True))]
+        except csv.Error as error:
+            raise FileError(f"{self.grid.place(number)}: {error}. Correct that line.") from None
+
+    def plain_numbers(self, columns: Collection[int], width: int, decimal_mark: str) -> Numbers | None:
+        text, delimiter = self.text, self.grid.delimiter or SPACES
+        if not text.strip() or (any(sign in text for sign in "#%`") and _COMMENT.search(text)):
+            return None
+        if decimal_mark == ",":
+            if delimiter == "," or "." in text:
+                return None
+            text = text.replace(",", ".")
+        lines = text.split("\n")
+        numbers = np.arange(self.first, self.first + len(lines))
+        if "" in lines:
+            numbers, lines = numbers[np.fromiter(map(bool, lines), bool)], list(filter(None, lines))
+        spare = int(delimiter != SPACES and lines[0].endswith(delimiter) and lines[0].count(delimiter) == width)
+        # With a field for every cell, the parser checks the width of each row.
+        fields = np.dtype([(str(i), "f8" if i in columns else "U1") for i in range(width + spare)])
+        try:
+            table = np.loadtxt(
+                lines, fields, comments=None, delimiter=delimiter.strip(" ") or None, quotechar='"', ndmin=1
+            )
+        except ValueError:
+            return None
+        if len(table) != len(lines) or (spare and (table[str(width)] != "").any()):
+            return None
+        return Numbers(numbers, {i: np.where(np.isnan(table[str(i)]), np.inf, table[str(i)]) for i in columns})

@@ -1,0 +1,117 @@
+"""From the text of a header to quantities and their units."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from mfref.errors import FileError, UnitError, quoted
+from mfref.formats.tables.names import ALIAS, BRACKETED, canonical, key, split_unit
+from mfref.formats.tables.request import Request
+from mfref.units.text import plain, si_unit, size_of
+
+_MENTION = re.compile(rf"(?<![a-z])(?P<label>{ALIAS})(?![a-z0-9])(?:\s?{BRACKETED})?", re.IGNORECASE)
+
+
+class Heading(NamedTuple):
+    name: str
+    unit: str | None
+    label: str
+    """The name as the file has it."""
+
+
+def is_unit(text: str, si: str | None = None) -> bool:
+    """Whether the text is a unit, and of the kind of `si` if that is given."""
+    try:
+        size_of(text, si or si_unit(text))
+    except UnitError:
+        return False
+    return bool(text)
+
+
+def bare_unit(cell: str) -> str | None:
+    """'kN' for a cell that reads 'kN' or '[kN]'."""
+    label, unit = split_unit(cell)
+    return cell.strip() if label else unit
+
+
+def recognise(text: str, request: Request, unit_below: str | None = None) -> Heading | None:
+    """What a header cell names, if anything. `unit_below` is its unit from elsewhere, such as a row of units."""
+    label, unit = split_unit(text)
+    name = request.name_of(label)
+    if name is None:
+        return None if unit else _with_suffix(label, request)
+    stated = unit or unit_below
+    if name in request.terms:  # t [s] is time, not the pneumatic trail
+        stated = stated or request.units.get(name)
+        if stated and not is_unit(stated, request.si[name]):
+            return None
+    elif stated and is_unit(stated) and not is_unit(stated, request.si[name]):
+        if key(label) == "slip" and is_unit(stated, "rad"):
+            name = "alpha"
+        elif key(label) in ("v", "speed", "velocity"):  # a wheel speed, perhaps
+            return None
+    return Heading(name, unit, label)
+
+
+def _with_suffix(text: str, request: Request) -> Heading | None:
+    """'Fz_N', 'Fz / N' or 'Fz in N'. Only a unit of the right kind counts, so that Fy_min and kappa_1 stay unknown."""
+    for gap in re.finditer(r" in |\s?[_/,]\s?|\s", text[:60]):
+        label, unit = text[: gap.start()], text[gap.end() :]
+        name = request.name_of(label)
+        if name and not unit.isdigit() and is_unit(unit, request.si[name]):
+            return Heading(name, unit, label)
+    return None
+
+
+def settled(heading: Heading, request: Request, where: str, also: Iterable[str | None] = ()) -> Heading:
+    """The heading with the one unit that the file and the options agree on, or with None if they give none."""
+    name, label = heading.name, quoted(heading.label)
+    stated = [(unit, "in the table") for unit in (heading.unit, *also) if unit]
+    if name in request.units:
+        stated.append((request.units[name], f"in the option --unit {name}"))
+    if not stated:
+        return heading._replace(unit="1" if name == "mu" else None)
+    sizes = []
+    for unit, origin in stated:
+        try:
+            sizes.append(size_of(unit, request.si[name]))
+        except UnitError as error:
+            raise UnitError(f"{where}: the unit of {label} {origin} will not do. {error}") from None
+        if not math.isclose(sizes[-1], sizes[0]):
+            raise UnitError(
+                f"{where}: {label} has the unit {quoted(stated[0][0])} in the table but {quoted(unit)} {origin}. "
+                "Remove the wrong one."
+            )
+    return heading._replace(unit=stated[0][0])
+
+
+def identify(
+    texts: Sequence[str], units: Sequence[str | None], request: Request, where: str
+) -> tuple[dict[int, Heading], list[str]]:
+    """The known columns by position, and a note on the others. `units` holds those stated apart from the names."""
+    found = {i: heading for i, text in enumerate(texts) if (heading := recognise(text, request, units[i]))}
+    if any(key(heading.label) == "sl" for heading in found.values()):
+        # The Tire Test Consortium bases SR on the loaded radius, so it is not 0 when the wheel rolls freely.
+        found = {i: heading for i, heading in found.items() if key(heading.label) != "sr"}
+    first: dict[str, int] = {}
+    for i, heading in found.items():
+        if first.setdefault(heading.name, i) != i:
+            both = f"{quoted(texts[first[heading.name]])} and {quoted(texts[i])}"
+            raise FileError(f"{where}: the columns {both} both give {heading.name}. Remove or rename one.")
+    if not found:
+        raise FileError(f"{where}: no column has a name that mfref knows, such as Fz, kappa, alpha or Fy.")
+    ignored = [quoted(text) if text else f"number {i + 1}" for i, text in enumerate(texts) if i not in found]
+    return {i: settled(heading, request, where, [units[i]]) for i, heading in found.items()}, ignoring(ignored, where)
+
+
+def ignoring(columns: Sequence[str], where: str) -> list[str]:
+    """The note, if any, on columns that were not read."""
+    listed = ", ".join(columns[:30]) + (f" and {len(columns) - 30} more" if len(columns) > 30 else "")
+    return [f"{where}: ignored the column{'s' * (len(columns) > 1)} {listed}."] if columns else []
+
+
+def mentioned(text: str) -> list[Heading]:
+    """The names in running text, such as a title. Brackets there may hold a remark, so only a unit counts."""
+    named = ((canonical(found["label"]), found["label"], found["unit"]) for found in _MENTION.finditer(plain(text)))
+    return [Heading(name, unit if unit and is_unit(unit) else None, label) for name, label, unit in named if name]

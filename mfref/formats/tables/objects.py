@@ -1,0 +1,79 @@
+"""Data that is in memory already: a DataFrame, or a dict of quantities or arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mfref.errors import FileError, UnitError, UsageError
+from mfref.formats.tables import limits
+from mfref.formats.tables.headings import Heading, identify, recognise
+from mfref.formats.tables.request import Request
+from mfref.formats.tables.table import Block, Column, Values
+from mfref.units import gate
+
+
+def read(source: Any, name: str, request: Request) -> Block:
+    """A DataFrame is known by its `items` and `index`, so that pandas is never imported."""
+    if not isinstance(source, Mapping) and any(getattr(source.index, "names", ())):
+        source = source.reset_index(allow_duplicates=True)
+    texts, units, arrays = [], [], []
+    for label, value in source.items():
+        # pint-pandas's dequantify() gives labels of a name and a unit.
+        text, unit = map(str, label) if isinstance(label, tuple) and len(label) == 2 else (str(label), "")
+        if _carries_unit(value) and (heading := recognise(text, request)):
+            try:
+                value, unit = _through_gate(value, request.si[heading.name])
+            except UnitError as error:
+                if heading.name not in request.terms:
+                    raise UnitError(f"{name}, {text}: {error}") from None
+                text = f"{text} [another kind of unit]"
+        texts.append(text)
+        units.append(unit or None)
+        arrays.append(value)
+    headings, notes = identify(texts, units, request, name)
+    return block_of_arrays(name, [(heading, arrays[i]) for i, heading in headings.items()], notes, request)
+
+
+def block_of_arrays(name: str, arrays: list[tuple[Heading, Any]], notes: list[str], request: Request) -> Block:
+    """The arrays broadcast and flattened."""
+    numbers = {heading.name: _numbers(array, f"{name}, {heading.label}") for heading, array in arrays}
+    try:
+        shape = np.broadcast_shapes(*(values.shape for values in numbers.values()))
+    except ValueError:
+        shapes = ", ".join(f"{column} {values.shape}" for column, values in numbers.items())
+        raise UsageError(f"The columns of {name} do not have matching shapes: {shapes}.") from None
+    length = int(np.prod(shape, dtype=object))
+    limits.enforce(length, limits.ROWS, "rows", name)
+    columns = {}
+    for heading, _ in arrays:
+        values = np.broadcast_to(numbers[heading.name], shape).flatten()
+        if request.allow_not_finite:  # an array cannot tell a blank from a failed calculation, so assume the worse
+            values[np.isnan(values)] = np.inf
+        columns[heading.name] = Column(values, heading.unit)
+    return Block(name, length, columns, lambda row, _: f"{name} row {row + 1}", notes)
+
+
+def _carries_unit(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(hasattr(item, "units") for item in value)
+    holders = (value, getattr(value, "dtype", None), getattr(value, "data", None))
+    return hasattr(value, "unit") or any(hasattr(holder, "units") for holder in holders)
+
+
+def _through_gate(value: Any, si: str) -> tuple[Any, str]:
+    magnitude, size, _ = gate.admit(value, si)
+    quantity = getattr(getattr(value, "pint", None), "quantity", value)
+    unit = gate.unit_text(quantity) if hasattr(quantity, "unit_items") else None
+    return (magnitude, unit) if unit else (np.multiply(magnitude, size, dtype=float), si)
+
+
+def _numbers(array: Any, where: str) -> Values:
+    try:
+        values = np.asarray(array)
+        if values.dtype.kind not in "fiuO":
+            raise TypeError(f"its type is {values.dtype}")
+        values = values.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise FileError(f"{where}: the column must hold real numbers only ({error}).") from None
+    return np.where(array.mask, np.nan, values) if isinstance(array, np.ma.MaskedArray) else values

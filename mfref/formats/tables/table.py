@@ -1,0 +1,95 @@
+"""A table in SI, and the blocks of the file that it came from."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mfref.formats.tables.names import INPUTS
+from mfref.formats.tables.rounding import printing_error
+from mfref.units.text import si_unit, size_of
+
+Values = NDArray[np.float64]
+
+
+class Column(NamedTuple):
+    """Numbers as written: NaN for a blank cell, infinite for one that is not finite."""
+
+    values: Values
+    unit: str | None
+    gain: float = 1.0
+    offset: float = 0.0
+
+    @property
+    def size(self) -> float:
+        assert self.unit is not None
+        return size_of(self.unit, si_unit(self.unit))
+
+    def in_si(self) -> Values:
+        if (self.gain, self.offset, self.size) == (1, 0, 1):
+            return self.values
+        with np.errstate(over="ignore", invalid="ignore"):
+            return (self.values * self.gain + self.offset) * self.size
+
+
+class CarpetShape(NamedTuple):
+    output: str
+    slip: str
+    width: int
+    """How many loads there are. The cells of one slip follow each other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Rows that share their columns: a CSV file, a sheet or one carpet."""
+
+    where: str
+    length: int
+    columns: Mapping[str, Column]
+    place: Callable[[int, str | None], str]
+    """Where the file has a row, or one quantity of that row."""
+    notes: Sequence[str] = ()
+    carpet: CarpetShape | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Equally long columns in SI. NaN in an output means that the row does not give it."""
+
+    name: str
+    columns: Mapping[str, Values]
+    units: Mapping[str, str]
+    """As the file stated them."""
+    axes: str | None = None
+    """'iso' if the format defines its signs and they were converted; None if the numbers are as written."""
+    notes: tuple[str, ...] = ()
+    blocks: tuple[Block, ...] = field(default=(), repr=False)
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def place(self, row: int) -> str:
+        """Where a row, counted from 0, stands in the file."""
+        for rows, block in self.spans():
+            if rows.start <= row < rows.stop:
+                return block.place(int(row) - rows.start, None)
+        return f"{self.name} row {row + 1}"
+
+    def rounding(self, name: str) -> Values:
+        """For each value, in SI, the largest error that printing can have caused."""
+        errors = np.zeros_like(self.columns[name])
+        for rows, block in self.spans():
+            column = block.columns.get(name)
+            # An input that is 0 throughout was switched off, not rounded.
+            if column is not None and (name not in INPUTS or column.values.any()):
+                errors[rows] = printing_error(column.values[: block.length]) * abs(column.gain) * column.size
+        return errors
+
+    def spans(self) -> Iterator[tuple[slice, Block]]:
+        """Each block with the rows that it gave."""
+        start = 0
+        for block in self.blocks:
+            yield slice(start, start + block.length), block
+            start += block.length
