@@ -1,0 +1,10 @@
+"""Pictures of tyres and tables, as matplotlib figures. Nothing here needs a display or touches pyplot.
+
+A `scene` holds what was given, and `kinds` lays out the `charts` to make of it. `measured` and `modelled` turn a chart
+into a panel of numbers. `sheet` arranges the panels, which `drawing` puts on axes.
+"""
+
+from mfref.plot.figures import combined, curves, ellipse, overview, residuals, stiffness, surface
+from mfref.plot.saving import save
+
+__all__ = ["combined", "curves", "ellipse", "overview", "residuals", "save", "stiffness", "surface"]

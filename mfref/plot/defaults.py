@@ -1,0 +1,82 @@
+"""Values for inputs that were not given. They stay inside the fitted range of every tyre in the picture."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from mfref.errors import UsageError
+from mfref.plot.charts import SLIPS, Values
+from mfref.tyre import Tyre
+
+# Files often state a tool's limits, such as a slip angle of 90 deg, in place of what was measured.
+_WIDEST = {"kappa": 1.0, "alpha": math.radians(30), "gamma": math.radians(10), "phit": 2.0}
+_USUAL = {
+    "kappa": (-1.0, 1.0),
+    "alpha": (-math.radians(20), math.radians(20)),
+    "gamma": (-math.radians(6), math.radians(6)),
+    "phit": (-1.0, 1.0),
+    "mu": (0.1, 1.2),
+}
+_SHARES_OF_NOMINAL = {"Fz": (0.0, 2.0), "p": (0.6, 1.4), "Vx": (0.2, 2.0)}
+_USUAL_NOMINAL = {"Fz": 4e3, "p": 2.2e5, "Vx": 16.7}
+_SLIP_LEVELS = {"alpha": np.radians([0.0, 2, 4, 8, 16]), "kappa": np.array([0.0, 0.02, 0.05, 0.1, 0.2])}
+
+
+def span(tyres: Sequence[Tyre], name: str) -> tuple[float, float]:
+    lows, highs = zip(*(_own_span(tyre, name) for tyre in tyres if name in tyre.inputs), strict=True)
+    if max(lows) > min(highs):
+        names = " and ".join(dict.fromkeys(tyre.name for tyre in tyres))
+        raise UsageError(f"{names} share no range of {name}. Say where to compare them, with --{name}.")
+    return max(lows), min(highs)
+
+
+def levels(tyres: Sequence[Tyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Values:
+    """A few values between the ends that are round in a unit of this size."""
+    low, high = ends
+    if name in _SLIP_LEVELS:
+        usual = _SLIP_LEVELS[name]
+        values = np.union1d(-usual, usual) + 0.0 if both_signs else usual
+        if len(values := values[(values >= low) & (values <= high)]) > 2:
+            return values
+    ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=4).tick_values(low / size, high / size))
+    slack = 1e-10 * (high - low)
+    values = np.array([tick for tick in ticks * size if low - slack <= tick <= high + slack and (tick or name != "Fz")])
+    return values if values.size else np.array([(low + high) / 2])
+
+
+def nominal(tyres: Sequence[Tyre], name: str) -> float | None:
+    """The value at which the first tyre that has the input is usually judged."""
+    tyre = next((tyre for tyre in tyres if name in tyre.inputs), None)
+    if tyre is None:
+        return None
+    if name != "Fz":
+        return tyre.defaults.get(name)
+    if "FNOMIN" in tyre.parameters.values:
+        return tyre.sign("Fz") * tyre.parameters.in_si("FNOMIN")
+    return sum(tyre.ranges["Fz"]) / 2 if "Fz" in tyre.ranges else tyre.sign("Fz") * _USUAL_NOMINAL["Fz"]
+
+
+def spaced(name: str, ends: tuple[float, float], count: int) -> Values:
+    """Points for a smooth curve. Slips lie closest around zero, where the force changes fastest."""
+    if name not in SLIPS:
+        return np.linspace(*ends, count)
+    knee = max(map(abs, ends)) / 12 or 1.0
+    points = knee * np.sinh(np.linspace(*np.arcsinh(np.divide(ends, knee)), count))
+    points[[0, -1]] = ends
+    return points
+
+
+def _own_span(tyre: Tyre, name: str) -> tuple[float, float]:
+    if name in _SHARES_OF_NOMINAL:
+        centre = nominal([tyre], name) or _USUAL_NOMINAL[name]
+        usual = widest = sorted(centre * share for share in _SHARES_OF_NOMINAL[name])
+    else:
+        usual = list(_USUAL[name])
+        widest = [-_WIDEST[name], _WIDEST[name]] if name in _WIDEST else usual
+    if name not in tyre.ranges:
+        low, high = tyre.limits.possible(name)
+        return max(usual[0], 0.95 * low), min(usual[1], 0.95 * high)
+    low, high = tyre.ranges[name]
+    return (max(low, widest[0]), min(high, widest[1])) if low < widest[1] and high > widest[0] else (low, high)

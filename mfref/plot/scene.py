@@ -1,0 +1,174 @@
+"""What a picture is of: tyres, tables and inputs, all in one system of axes."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mfref.errors import MfrefWarning, RangeError, UnitError, UsageError, quoted, suggestion
+from mfref.formats.parameter_files import bundled_names, is_parameter_source
+from mfref.formats.tables import Source, Table, as_unsigned_carpet, read_table
+from mfref.models.common import INPUTS, OUTPUTS
+from mfref.parameters import ParameterSet
+from mfref.plot.charts import Values
+from mfref.plot.data import Data, joined_levels, selected
+from mfref.plot.labels import Scales
+from mfref.plot.levels import Levels
+from mfref.tyre import Tyre, TyreLike, load
+from mfref.units.gate import in_si
+
+Subject = TyreLike | Source
+
+
+@dataclass
+class Scene:
+    tyres: Mapping[str, Tyre]
+    """By their labels."""
+    tables: Sequence[Data]
+    given: Mapping[str, Values]
+    axes: str | None
+    """None if there are only tables, whose signs nothing defines."""
+    scales: Scales
+    notes: Sequence[str]
+    _levels: dict[tuple[Any, ...], Levels] = field(default_factory=dict)
+
+    def levels(self, tables: Sequence[Data], name: str) -> Levels:
+        if (name, *tables) not in self._levels:
+            self._levels[name, *tables] = joined_levels(tables, name)
+        return self._levels[name, *tables]
+
+    def tyres_with(self, outputs: Iterable[str], inputs: Iterable[str]) -> dict[str, Tyre]:
+        outputs, inputs = set(outputs), set(inputs)
+        return {
+            label: tyre
+            for label, tyre in self.tyres.items()
+            if inputs <= set(tyre.inputs)
+            and outputs <= tyre.model.symbols.keys()
+            and outputs <= set(tyre.available(sorted(outputs)))
+        }
+
+
+def gather(
+    subjects: Sequence[Subject],
+    given: Mapping[str, Values],
+    *,
+    variant: Sequence[str] = (),
+    compare: Sequence[str] = (),
+    axes: str | None = None,
+    side: str | None = None,
+    labels: Sequence[str] = (),
+    units: Mapping[str, str] = {},
+    carpet: str | None = None,
+    show_in: Sequence[str] = (),
+) -> Scene:
+    """Load and read everything. `given` is in SI."""
+    if not subjects:
+        raise UsageError("There is nothing to draw. Give at least one tyre or table.")
+    sources: list[Any] = list(subjects)
+    axes = axes or next((source.axes for source in sources if isinstance(source, Tyre)), None)
+    loaded = [load(source, variant=variant or None, axes=axes, side=side) for source in sources if _is_tyre(source)]
+    tyres = [each for tyre in loaded for each in _with_variants(tyre, compare)]
+    read = [read_table(source, units=units, carpet=carpet) for source in sources if not _is_tyre(source)]
+    tables = [as_unsigned_carpet(table) or table for table in read]
+    if not tyres and (variant or compare or side):
+        raise UsageError("A variant or a side belongs to a tyre, and only tables were given. Add a tyre.")
+    for tyre in tyres:
+        tyre.default_outputs()  # says which coefficients are lacking, if no force works
+    _check_inputs(given, tyres, tables)
+
+    names = _unique([*_tyre_labels(tyres), *(table.name for table in tables)], labels)
+    # Any tyre can turn a table into its axes.
+    frame = tyres[0] if tyres else load("basic", axes=axes)
+    data = [Data(name, frame.columns_of(table)) for name, table in zip(names[len(tyres) :], tables, strict=True)]
+    data = selected(data, given)
+    _warn_of_unused_columns(tyres, data)
+    defined = tyres or axes or all(table.axes for table in tables)
+    notes = [note for table in tables for note in table.notes]
+    by_label = dict(zip(names, tyres, strict=False))
+    return Scene(by_label, data, given, frame.axes if defined else None, Scales(tyres, show_in), notes)
+
+
+def admitted(inputs: Mapping[str, object], options: Sequence[str]) -> dict[str, Values]:
+    """Quantities as flat arrays in SI. Every faulty one is reported."""
+    given, faults = {}, []
+    for name, value in inputs.items():
+        if name not in INPUTS:
+            raise UsageError(f"A plot has no input or option {quoted(name)}. {suggestion(name, [*INPUTS, *options])}")
+        try:
+            given[name] = np.ravel(in_si(value, INPUTS[name].si))
+        except UnitError as error:
+            faults.append(f"\n  {name} ({INPUTS[name].meaning}): {error}")
+    if faults:
+        raise UnitError(f"The plot cannot use {len(faults)} of its inputs.{''.join(faults)}")
+    return given
+
+
+def _is_tyre(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return isinstance(source, Tyre | ParameterSet)
+    if is_parameter_source(source):
+        return True
+    if not Path(source).suffix and not os.path.exists(source):  # noqa: PTH110 (pathlib raises on a long name)
+        advice = suggestion(str(source), bundled_names())
+        raise UsageError(f"{quoted(source)} is neither a bundled set nor a file. {advice}")
+    return False
+
+
+def _with_variants(tyre: Tyre, compare: Sequence[str]) -> list[Tyre]:
+    """The tyre, then a copy with each further variant, or with several written as book+star."""
+    found = {tyre.variants: tyre}
+    for names in compare:
+        other = load(tyre, variant=tyre.version.choose(names.split("+"), tyre.variants))
+        found.setdefault(other.variants, other)
+    return list(found.values())
+
+
+def _check_inputs(given: Mapping[str, Values], tyres: Sequence[Tyre], tables: Sequence[Table]) -> None:
+    known = [*(name for tyre in tyres for name in tyre.inputs), *(name for table in tables for name in table.columns)]
+    for name, values in given.items():
+        if not values.size or not np.isfinite(values).all():
+            raise RangeError(f"{name} ({INPUTS[name].meaning}) needs at least one value, and only finite ones.")
+        if name not in known and (tyres or values.size > 1):
+            advice = suggestion(name, [other for other in INPUTS if other in known])
+            raise UsageError(f"Nothing that is drawn has the input {name}. {advice}")
+        for tyre in tyres:
+            if name in tyre.inputs and (fault := tyre.limits.fault(name, values.squeeze(), 1.0)):
+                raise RangeError(f"{tyre.name} cannot use {name} ({INPUTS[name].meaning}): {fault}")
+    for table in tables:
+        if not any(term.name in table.columns for term in OUTPUTS):
+            raise UsageError(f"{table.name} has no force or moment to draw. Add a column such as 'Fy [N]'.")
+
+
+def _warn_of_unused_columns(tyres: Sequence[Tyre], tables: Sequence[Data]) -> None:
+    for tyre in tyres:
+        for name in INPUTS:
+            if name not in tyre.inputs and any(name in t.columns and len(t.levels(name).values) != 1 for t in tables):
+                message = f"{name} varies in the data, but {tyre.name} has no such input and cannot follow it."
+                warnings.warn(message, MfrefWarning, stacklevel=1)
+
+
+def _tyre_labels(tyres: Sequence[Tyre]) -> list[str]:
+    """Each name, with the variants that were asked for or that set it apart from its namesakes."""
+    labels = []
+    for tyre in tyres:
+        namesakes = [set(other.variants) for other in tyres if other.name == tyre.name]
+        telling = set(tyre.variants) - set.intersection(*namesakes)
+        if len(namesakes) == 1:
+            telling = set(tyre.requested_variants)
+        details = [name for name in tyre.variants if name in telling] + [f"{tyre.side} side"] * bool(tyre.side)
+        labels.append(f"{tyre.name} ({', '.join(details)})" if details else tyre.name)
+    return labels
+
+
+def _unique(names: Sequence[str], labels: Sequence[str]) -> list[str]:
+    if len(labels) > len(names):
+        raise UsageError(f"There are {len(labels)} labels for {len(names)} tyres and tables. Give at most one each.")
+    found: list[str] = []
+    for name in (*labels, *names[len(labels) :]):
+        candidates = (name, *(f"{name} ({count})" for count in range(2, len(names) + 2)))
+        found.append(next(candidate for candidate in candidates if candidate not in found))
+    return found
