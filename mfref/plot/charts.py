@@ -56,6 +56,8 @@ class Panel:
     """The inputs that have one value throughout. None if the rows have any."""
     rows: tuple[int, int] | None = None
     """How many rows of data are shown, of how many."""
+    tables: tuple[str, ...] = ()
+    """Those that the rows are from, shown or not."""
     errors: dict[str, float] = field(default_factory=dict)
     """Each tyre's RMSE over all those rows."""
     banded: bool = False

@@ -29,7 +29,9 @@ def span(tyres: Sequence[Tyre], name: str) -> tuple[float, float]:
     if max(lows) > min(highs):
         names = " and ".join(dict.fromkeys(tyre.name for tyre in tyres))
         raise UsageError(f"{names} share no range of {name}. Say where to compare them, with --{name}.")
-    return max(lows), min(highs)
+    low, high = max(lows), min(highs)
+    # At no load at all, a term such as B is only a stand-in for 0/0.
+    return (low or high / 1000, high or low / 1000) if name == "Fz" else (low, high)
 
 
 def levels(tyres: Sequence[Tyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Values:
@@ -63,7 +65,8 @@ def spaced(name: str, ends: tuple[float, float], count: int) -> Values:
     if name not in SLIPS:
         return np.linspace(*ends, count)
     knee = max(map(abs, ends)) / 12 or 1.0
-    points = knee * np.sinh(np.linspace(*np.arcsinh(np.divide(ends, knee)), count))
+    low, high = (math.asinh(end / knee) for end in ends)
+    points = knee * np.sinh(np.linspace(low, high, count))
     points[[0, -1]] = ends
     return points
 

@@ -59,8 +59,8 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     chart = panel.chart
     assert chart.family is not None
     scales = [scene.scales[name] for name in (chart.swept, chart.family, chart.output)]
-    curves = [trace for trace in panel.traces if trace.mark == "line"]
-    dots = [trace for trace in panel.traces if trace.mark != "line"] if scene.tyres else []
+    curves = [trace for trace in panel.traces if trace.source in scene.tyres]
+    dots = [trace for trace in panel.traces if trace.source not in scene.tyres] if curves else []
     mesh = _mesh(curves or panel.traces, chart.family)
     x, y, z = (values / scale.size for values, scale in zip(mesh, scales, strict=True))
     look = {"cmap": "viridis", "edgecolor": (0, 0, 0, 0.25), "linewidth": 0.2, "alpha": 0.75 if dots else None}
@@ -78,6 +78,8 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     axes.tick_params(labelsize=SMALL_SIZE, pad=1)
     axes.zaxis.set_tick_params(pad=5)
     axes.zaxis.labelpad = 10
+    axes.zaxis.set_rotate_label(False)
+    axes.zaxis.label.set_rotation(90)
     axes.view_init(elev=24, azim=_azimuth(x, y, z))
     names = [trace.source for trace in curves[:1] if len(scene.tyres) > 1]
     title = caption(scene, panel, width, [": ".join([*names, scales[2].heading])])

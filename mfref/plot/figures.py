@@ -1,14 +1,13 @@
 """The functions that return figures."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from matplotlib.figure import Figure
 
+from mfref.plot.cautions import each_once
 from mfref.plot.charts import Values
 from mfref.plot.kinds import arrange
-from mfref.plot.saving import relay
 from mfref.plot.scene import Subject, admitted, gather
 from mfref.plot.sheet import lay_out
 
@@ -75,11 +74,9 @@ def draw(
     **options: Any,
 ) -> tuple[Figure, list[str]]:
     """A figure from inputs that have already passed a unit gate, with the table reader's notes."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with each_once(callers=4):
         scene = gather(list(subjects), given, **options)
         figure = lay_out(scene, arrange(scene, kind, list(dict.fromkeys(outputs)), list(against)), title)
-    relay(caught, stacklevel=5)
     return figure, list(scene.notes)
 
 

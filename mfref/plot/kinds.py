@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from mfref.errors import MfrefWarning, UsageError, quoted, suggestion
 from mfref.models.common import INPUTS, OUTPUTS
@@ -17,6 +18,8 @@ Names = Sequence[str]
 _MAIN_OUTPUTS = ("Fx", "Fy", "Mz")
 _LONGITUDINAL = ("Fx", "Fx0", "My", "Gxa")
 _COLUMNS = 3
+_NAMED = 3
+"""The most tables that a message lists."""
 
 
 def arrange(scene: Scene, kind: str, outputs: Names, against: Names) -> Grid:
@@ -37,8 +40,10 @@ def arrange(scene: Scene, kind: str, outputs: Names, against: Names) -> Grid:
         if len(values) == 1 and all(name in _axes_of(panel.chart) for panel in panels):
             raise UsageError(f"{name} is an axis of this picture, so it needs a sweep or two ends, not one value.")
     drawn = {trace.source for panel in panels for trace in panel.traces}
+    drawn.update(*(panel.tables for panel in panels))
     if idle := [label for label in (*scene.tyres, *(table.label for table in scene.tables)) if label not in drawn]:
-        warnings.warn(f"Nothing in {', '.join(idle)} fits this picture.", MfrefWarning, stacklevel=1)
+        more = f" and {len(idle) - _NAMED} more" if len(idle) > _NAMED else ""
+        warnings.warn(f"Nothing in {', '.join(idle[:_NAMED])}{more} fits this picture.", MfrefWarning, stacklevel=1)
     return grid
 
 
@@ -121,7 +126,7 @@ def _only(panel: Panel, label: str, scene: Scene) -> Panel:
     traces = [trace for trace in panel.traces if trace.source == label or trace.source not in scene.tyres]
     errors = {source: error for source, error in panel.errors.items() if source == label}
     drawn = any(trace.source == label for trace in traces)
-    return Panel(panel.chart, traces if drawn else [], panel.held, panel.rows, errors, panel.banded)
+    return replace(panel, traces=traces if drawn else [], errors=errors)
 
 
 def _wrapped(panels: Sequence[Panel]) -> Grid:
@@ -206,7 +211,7 @@ def _asked(outputs: Names, against: Names) -> str:
 
 def _on_offer(scene: Scene) -> str:
     offers = [(label, tyre.outputs, f"takes {', '.join(tyre.inputs)}") for label, tyre in scene.tyres.items()]
-    for table in scene.tables[:_COLUMNS]:
+    for table in scene.tables[:_NAMED]:
         outputs = tuple(name for name in table.columns if name not in INPUTS)
         offers.append((table.label, outputs, f"sweeps {', '.join(table.swept) or 'no input'}"))
     return " ".join(f"{label} has {', '.join(outputs)} and {inputs}." for label, outputs, inputs in offers)

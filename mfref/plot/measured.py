@@ -14,8 +14,8 @@ from mfref.plot.levels import NO_LEVEL, Levels, bands
 from mfref.plot.modelled import MOST_CURVES, lines, tyres_for
 from mfref.plot.scene import Scene
 
-_SHORTEST_SWEEP = 0.05
-"""Rows that cover less of the swept range than this are only another sweep passing through."""
+_STRETCHES, _FEWEST_STRETCHES = 40, 6
+"""The swept range is cut into stretches, of which a real sweep visits several."""
 _SLIP_CURVES = 5
 
 Group = tuple[dict[str, float], Rows]
@@ -38,7 +38,8 @@ class _Slice:
         self.table_of_row = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
         self.every_row = np.flatnonzero(np.isfinite(self.x) & np.isfinite(self.y))
         self.extent = np.ptp(self.swept[self.every_row]) if self.every_row.size else 0.0
-        self.result = Panel(chart)
+        self.stretch = np.rint((self.swept - self.swept.min()) / (np.ptp(self.swept) or 1) * _STRETCHES).astype(int)
+        self.result = Panel(chart, tables=tuple(table.label for table in tables))
 
     def panel(self) -> Panel:
         if not self.extent:
@@ -66,7 +67,7 @@ class _Slice:
         rows = self.every_row
         for name in names:
             if name not in families:
-                rows = self._hold(name, rows)
+                rows = self._hold(name, rows, families[0] if families else None)
         groups: list[Group] = [({}, rows)]
         for name in filter(None, families):
             groups = self._split(name, groups)
@@ -82,19 +83,21 @@ class _Slice:
         used = np.repeat([table in self.tables for table in self.scene.tables], [*map(len, self.scene.tables)])
         return levels._replace(of_row=levels.of_row[used])
 
-    def _sweeps_at(self, levels: Levels, rows: Rows) -> dict[float, Rows]:
-        """The rows at each level at which the swept input really moves."""
+    def _sweeps_at(self, name: str, levels: Levels, rows: Rows) -> dict[float, Rows]:
+        """The rows at each level. Where sweeps of the other slip only cross a level, it is left out."""
         ordered = rows[np.argsort(levels.of_row[rows], kind="stable")]
         found, starts = np.unique(levels.of_row[ordered], return_index=True)
-        return {
-            float(levels.values[level]): part
-            for level, part in zip(found, np.split(ordered, starts[1:]), strict=True)
-            if level != NO_LEVEL and np.ptp(self.swept[part]) > _SHORTEST_SWEEP * self.extent
-        }
+        parts = zip(found, np.split(ordered, starts[1:]), strict=True)
+        sweeps = {float(levels.values[level]): part for level, part in parts if level != NO_LEVEL}
+        if name not in SLIPS:
+            return sweeps
+        reach = {value: int(np.count_nonzero(np.bincount(self.stretch[part]))) for value, part in sweeps.items()}
+        enough = min(_FEWEST_STRETCHES, max([2, *reach.values()]))
+        return {value: part for value, part in sweeps.items() if reach[value] >= enough}
 
-    def _hold(self, name: str, rows: Rows) -> Rows:
+    def _hold(self, name: str, rows: Rows, family: str | None) -> Rows:
         levels = self._levels(name)
-        sweeps = self._sweeps_at(levels, rows)
+        sweeps = self._sweeps_at(name, levels, rows)
         if not sweeps:
             self.result.held[name] = None
             return rows
@@ -102,19 +105,24 @@ class _Slice:
         usual = defaults.nominal(list(self.scene.tyres.values()), name)
         if usual is None:
             usual = {"mu": 1.0, **dict.fromkeys(("Fz", "p", "Vx"), values[len(values) // 2])}.get(name, 0.0)
-        self.result.held[name] = level = min(values, key=lambda value: abs(value - usual))
+        values.sort(key=lambda value: abs(value - usual))
+        level = values[0]
+        if family in SLIPS:  # combined slip is often measured at some loads only
+            of_family = self._levels(family)
+            level = next((each for each in values if len(self._sweeps_at(family, of_family, sweeps[each])) > 1), level)
+        self.result.held[name] = level
         unstated = rows[np.isnan(joined(self.tables, name)[rows])]
         return np.union1d(sweeps[level], unstated) if unstated.size else sweeps[level]
 
     def _split(self, name: str, groups: Sequence[Group]) -> list[Group]:
         levels = self._levels(name)
-        parts = [(at, self._sweeps_at(levels, rows)) for at, rows in groups]
+        parts = [(at, self._sweeps_at(name, levels, rows)) for at, rows in groups]
         if not any(sweeps for _, sweeps in parts):
             column = joined(self.tables, name)
             if np.isnan(column).any():
                 return list(groups)
             self.result.banded, levels = True, bands(column)
-            parts = [(at, self._sweeps_at(levels, rows)) for at, rows in groups]
+            parts = [(at, self._sweeps_at(name, levels, rows)) for at, rows in groups]
         values = sorted({value for _, sweeps in parts for value in sweeps})
         if len(values) < 2:
             self.result.held[name] = values[0] if values and not self.result.banded else None

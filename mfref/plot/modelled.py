@@ -76,9 +76,11 @@ def _evaluated(tyre: Tyre, chart: Chart, inputs: Mapping[str, Values | float]) -
 
 
 def _ends(scene: Scene, name: str, tyres: Sequence[Tyre]) -> tuple[float, float]:
-    if len(given := scene.given.get(name, ())) > 1:
-        return float(np.min(given)), float(np.max(given))
-    return defaults.span(tyres, name)
+    given = scene.given.get(name, ())
+    low, high = (float(np.min(given)), float(np.max(given))) if len(given) > 1 else defaults.span(tyres, name)
+    if low == high:
+        raise UsageError(f"There is no range of {name} to draw. Give two different ends, with --{name}.")
+    return low, high
 
 
 def _conditions(scene: Scene, chart: Chart, able: Sequence[Tyre]) -> dict[str, Values]:
@@ -97,7 +99,7 @@ def _conditions(scene: Scene, chart: Chart, able: Sequence[Tyre]) -> dict[str, V
     if family in known and chart.form == "surface":
         values[family] = defaults.spaced(family, _ends(scene, family, tyres), _SURFACE_POINTS)
     elif family in known:
-        others_vary = any(len(each) > 1 for name, each in values.items() if name != family)
+        others_vary = len(tyres) > 2 or any(len(each) > 1 for name, each in values.items() if name != family)
         too_many = family in chart.pinned and len(values.get(family, ())) > LONGEST_LIST
         if too_many or (family not in values and not (family == "Fz" and others_vary)):
             ends = _ends(scene, family, tyres)

@@ -1,14 +1,14 @@
 """Writing a figure to a file."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from mfref.errors import FileError, MfrefWarning, UsageError
+from mfref.errors import FileError, UsageError
 from mfref.formats.files import PathLike, replacing
+from mfref.plot.cautions import each_once
 
 # Without a date or random ids, the same picture makes the same file.
 _METADATA: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -28,16 +28,5 @@ def save(figure: Figure, path: PathLike, *, dpi: float = 150) -> None:
     most = (_MOST_PIXELS / figure.get_size_inches().prod()) ** 0.5
     if not _LEAST_DPI <= dpi <= most:
         raise UsageError(f"Cannot draw at {dpi:g} dpi. For this picture, choose from {_LEAST_DPI} to {int(most)}.")
-    with replacing(path) as file, rc_context({"svg.hashsalt": "mfref"}), warnings.catch_warnings(record=True) as caught:
+    with replacing(path) as file, rc_context({"svg.hashsalt": "mfref"}), each_once(callers=2):
         figure.savefig(file, format=suffix, dpi=dpi, metadata=_METADATA[suffix])
-    relay(caught, stacklevel=3)
-
-
-def relay(caught: list[warnings.WarningMessage], stacklevel: int) -> None:
-    """Pass on each warning once, though every panel or letter gave it."""
-    distinct = {str(warning.message): warning.category for warning in caught}
-    if lacking := [message for message in distinct if message.startswith("Glyph ")]:
-        distinct = {message: category for message, category in distinct.items() if message not in lacking}
-        distinct["No installed font has every letter of a name. Give another with --title or --label."] = MfrefWarning
-    for message, category in distinct.items():
-        warnings.warn(message, category, stacklevel=stacklevel)

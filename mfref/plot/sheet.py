@@ -19,7 +19,7 @@ from mfref.plot.styles import Key, Styles, source_key
 
 _PANEL_SIZES = {1: (5.6, 3.9), 2: (4.0, 3.0)}
 _SMALL_PANEL = (3.1, 2.35)
-_SURFACE = (3.9, 3.7)
+_SURFACE, _SURFACE_GAP = (3.7, 3.7), 1.5
 _RESIDUAL_SHARE = 0.6
 _LEFT, _BELOW, _ABOVE, _MARGIN = 0.95, 0.55, 0.2, 0.15
 _TITLE_SIZE, _LINE_SPACING = 12, 1.25
@@ -36,7 +36,8 @@ class Sheet(Figure):
 
 
 def lay_out(scene: Scene, grid: Sequence[Sequence[Panel]], title: str | None) -> Figure:
-    figure = Sheet(layout="none", facecolor="white")
+    figure = Sheet(facecolor="white")
+    figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     columns, solid = max(map(len, grid)), grid[0][0].chart.form == "surface"
     width, height = _SURFACE if solid else _PANEL_SIZES.get(columns, _SMALL_PANEL)
@@ -44,8 +45,9 @@ def lay_out(scene: Scene, grid: Sequence[Sequence[Panel]], title: str | None) ->
     plain = not any(trace.condition for trace in traces)
     styles = [Styles(scene, row, by_source=plain or len(scene.tyres) + len(scene.tables) == 1) for row in grid]
     legends = [[] if solid else [_legend(figure, key) for key in each.keys()] for each in styles]  # noqa: SIM118
-    edge = columns * (_LEFT + width) + _MARGIN
-    beside = max((_size(legend)[0] for row in legends for legend in row), default=0.6 if solid else 0.0)
+    pitch = width + (_SURFACE_GAP if solid else _LEFT)
+    edge = columns * pitch + _MARGIN
+    beside = max((_size(legend)[0] for row in legends for legend in row), default=0.0)
     full_width = edge + beside + _MARGIN
 
     # From here on, depths are measured down from the top.
@@ -68,10 +70,10 @@ def lay_out(scene: Scene, grid: Sequence[Sequence[Panel]], title: str | None) ->
         captions = [axes.get_title("center" if solid else "left") for axes in row_axes]
         depth += _ABOVE + max(len(text.splitlines()) for text in captions) * SMALL_SIZE * _LINE_SPACING / 72
         for index, axes in enumerate(row_axes):
-            boxes.append((axes, index * (_LEFT + width) + _LEFT * (0.7 if solid else 1), depth, tall))
+            boxes.append((axes, index * pitch + (_SURFACE_GAP / 2 if solid else _LEFT), depth, tall))
         bottom = depth
         for legend in row_legends:
-            anchors.append((legend, len(row) * (_LEFT + width) + _MARGIN, bottom))
+            anchors.append((legend, len(row) * pitch + _MARGIN, bottom))
             bottom += _size(legend)[1] + 0.1
         depth = max(depth + tall + (0.3 if solid else _BELOW), bottom)
 
@@ -99,7 +101,9 @@ def _subjects(scene: Scene, sources: Key) -> str:
     tyres = list(dict.fromkeys(tyre.name for tyre in scene.tyres.values()))
     tables = [table.label for table in scene.tables]
     groups = (("tyres", tyres), ("tables", tables))
-    return " with ".join(" and ".join(each) if len(each) < 3 else f"{len(each)} {what}" for what, each in groups if each)
+    return " with ".join(
+        " and ".join(each) if len(each) < 3 else f"{len(each)} {what}" for what, each in groups if each
+    )
 
 
 def _legend(figure: Figure, key: Key, columns: int = 1) -> Legend:

@@ -12,8 +12,15 @@ from mfref.plot.scene import Scene
 
 # Okabe and Ito's colours, and maps that grow lighter steadily, stay apart for colour-blind readers and in grey.
 _SOURCE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_LOAD_MAP, _OTHER_MAP, _LIGHTEST = "viridis", "plasma", 0.85
-_DASHES = ("-", (0, (4, 2)), (0, (1, 1.3)), (0, (6, 1.5, 1, 1.5)), (0, (6, 1.5, 1, 1.5, 1, 1.5)), (0, (10, 3)))
+_LOAD_MAP, _OTHER_MAP, _LIGHTEST = "viridis", "plasma", 0.8
+_DASHES: Sequence[Any] = (
+    "-",
+    (0, (4, 2)),
+    (0, (1, 1.3)),
+    (0, (6, 1.5, 1, 1.5)),
+    (0, (6, 1.5, 1, 1.5, 1, 1.5)),
+    (0, (10, 3)),
+)
 _MARKERS = ("o", "s", "^", "D")
 _TYRE_MARKERS = ("+", "x", "1", "2")
 NEUTRAL, FAINT = "#333333", "#d4d4d4"
@@ -55,7 +62,7 @@ class Styles:
         style = source_style(self._scene, trace.source, coloured=self._by_source and not self._coloured)
         if key := self._key(trace):
             style["color"] = self._colours[key]
-        if self._dashed in trace.condition:
+        if self._dashed and self._dashed in trace.condition:
             style["linestyle"] = _DASHES[self._dashes.index(trace.condition[self._dashed])]
         return style
 
@@ -102,10 +109,12 @@ def source_key(scene: Scene, traces: Sequence[Trace], *, coloured: bool) -> Key:
     entries = []
     for label in scene.tyres:
         if marks := {trace.mark for trace in traces if trace.source == label}:
-            unused = {"marker": ""} if "line" in marks else {"linestyle": ""}
-            entries.append((label, Line2D([], [], **source_style(scene, label, coloured=coloured) | unused)))
+            style = source_style(scene, label, coloured=coloured)
+            style["marker" if "line" in marks else "linestyle"] = ""
+            entries.append((label, Line2D([], [], **style)))
     tables = [table.label for table in scene.tables if any(trace.source == table.label for trace in traces)]
     for label in tables if len(scene.tables) <= len(_MARKERS) else tables[:1]:
-        handle = Line2D([], [], markersize=4, **source_style(scene, label, coloured=coloured) | {"linestyle": ""})
+        handle = Line2D([], [], markersize=4, **source_style(scene, label, coloured=coloured))
+        handle.set_linestyle("")
         entries.append((label if len(scene.tables) <= len(_MARKERS) else f"{len(scene.tables)} tables", handle))
     return Key("", entries)
