@@ -5,7 +5,7 @@ from sympy import Abs, Expr, Rational, sin, sqrt, tan
 from mfref.models.common import Fx, Fx0, Fy, Fy0, Mz, Mz0, alpha, kappa
 from mfref.models.curves import Curve, Gxa, Gyk, X, Y, magic
 from mfref.models.version import Variant
-from mfref.symbolic import Equation, Hook, Term, floor, if_zero, nonzero
+from mfref.symbolic import Equation, Hook, Term, floor, if_negative, nonzero
 
 TUTORIAL = "CSDN tutorial on plotting tyre characteristics"
 ADAMS = "Adams friction ellipse, as Project Chrono implements it"
@@ -45,15 +45,21 @@ secant_y = Term("secant_y", "N", "Fy0 per unit slip")
 radian = Hook("radian", "rad", "one radian, which turns a slope per angle into one per sine")
 
 
+def _per_slip(curve: Curve, slip: Expr, limit: Expr) -> Expr:
+    # Not only at 0: the derivative divides by the slip's square, which underflows.
+    return if_negative(Abs(slip, evaluate=False) - delta, limit, (curve.formula - curve.SV) / nonzero(slip))
+
+
 # The source's tan(beta) is written as two secants, which have limits where one slip is zero.
 ELLIPSE = Variant(
     "ellipse",
     "the Adams friction ellipse",
     (
+        _DELTA,
         Equation(kappa_c, X.x + X.SV / nonzero(X.K), ADAMS),
         Equation(alpha_c, Y.x + Y.SV / nonzero(Y.K), ADAMS),
-        Equation(secant_x, if_zero(kappa_c, X.K, (X.formula - X.SV) / nonzero(kappa_c)), ADAMS),
-        Equation(secant_y, if_zero(alpha_c, Y.K * radian, (Y.formula - Y.SV) / nonzero(sin(alpha_c))), ADAMS),
+        Equation(secant_x, _per_slip(X, kappa_c, X.K), ADAMS),
+        Equation(secant_y, _per_slip(Y, sin(alpha_c), Y.K * radian), ADAMS),
         Equation(Gxa, 1 / sqrt(1 + (secant_x * sin(alpha_c) / nonzero(Y.D)) ** 2), ADAMS),
         Equation(Gyk, 1 / sqrt(1 + (secant_y * kappa_c / nonzero(X.D)) ** 2), ADAMS),
         Equation(radian, 1, OURS),
