@@ -43,4 +43,6 @@ class Results(Mapping[Key, Quantity]):
         return Results, (self._layout, self._values, None)
 
     def __repr__(self) -> str:
-        return f"Results({', '.join(f'{key}={value:~.6g}' for key, value in self.items())})"
+        # Mpmath's numbers take no format, and their digits are what was asked for.
+        style = "~" if any(hasattr(value, "_mpf_") for value in self._values) else "~.6g"
+        return f"Results({', '.join(f'{key}={value:{style}}' for key, value in self.items())})"
