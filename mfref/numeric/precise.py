@@ -58,4 +58,6 @@ def evaluate_precisely(model: Model, outputs: Sequence[Named], values: Mapping[N
                 return x
         raise RangeError(f"The equation of {equation.term} has no solution here.")
 
-    return [value(output) for output in outputs]
+    results = [value(output) for output in outputs]
+    context.dps = digits
+    return [context.mpf(result) for result in results]

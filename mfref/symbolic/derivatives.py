@@ -6,7 +6,7 @@ is the slope of the branch that gives the value. Where it would be infinite (a r
 
 from collections.abc import Sequence
 
-from sympy import Abs, Add, Expr, Max, Min, Mul, Pow, S, log
+from sympy import Abs, Add, Expr, Max, Min, Mul, Pow, S, acos, atan2, log, sqrt
 
 from mfref.symbolic.equations import Equation, Implicit
 from mfref.symbolic.functions import Branch, if_zero, nonzero, sgn
@@ -45,6 +45,10 @@ def _outer(expr: Expr, index: int) -> Expr:
         return sgn(own)
     if isinstance(expr, Min | Max):
         return (1 + sgn(own - others[0]) * (1 if isinstance(expr, Max) else -1)) / 2
+    if isinstance(expr, acos):
+        return if_zero(1 - own**2, 0, -1 / sqrt(nonzero(1 - own**2)))
+    if isinstance(expr, atan2):
+        return (-others[0] if index else others[0]) / nonzero(own**2 + others[0] ** 2)
     return expr.fdiff(index + 1)
 
 

@@ -26,6 +26,8 @@ def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
 def _rebuilt(node: Expr, arguments: tuple[Expr, ...]) -> Expr:
     if isinstance(node, Min | Max):
         return (cap if isinstance(node, Min) else floor)(*arguments)
+    if node.is_Add and len(ends := {S.Infinity, S.NegativeInfinity}.intersection(arguments)) == 1:
+        return ends.pop()  # a limit that is not set; sympy cannot tell that the other parts are finite
     if isinstance(node, Abs):
         factor, rest = arguments[0].as_coeff_Mul()
         return abs(factor) * Abs(rest, evaluate=rest.is_Atom)

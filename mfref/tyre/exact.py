@@ -34,7 +34,9 @@ def precisely(setup: Setup, outputs: Sequence[Named], inputs: Mapping[str, Any],
             raise UsageError(f"Evaluation at {digits} digits takes one point at a time, and {symbol} is an array.")
         spelled = unit_text(value)
         values[symbol] = _exact(value.magnitude, spelled) if spelled else _exact(number)
-    numbers = {symbol: value.evalf(digits + 15) for symbol, value in values.items()}
+    numbers = {
+        symbol: value.evalf(digits + 15) if value.is_finite else float(value) for symbol, value in values.items()
+    }
     return evaluate_precisely(setup.model, outputs, numbers, digits)
 
 

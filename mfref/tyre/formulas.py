@@ -1,12 +1,13 @@
 """Terms and their derivatives, as sympy expressions and as units-checked functions."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sympy import Expr, Float, Integer, S, latex
+from sympy import Expr, Float, Integer, Matrix, S, latex
 
-from mfref.errors import UsageError
+from mfref.errors import NameLookupError, RangeError, UsageError, quoted
 from mfref.numeric.function import lacking
 from mfref.symbolic import Coefficient, Equation, Input, Model, Named, Term
 from mfref.symbolic.derivatives import differentiated, slope_term
@@ -21,7 +22,7 @@ _differentiated = lru_cache(maxsize=64)(differentiated)
 
 def number(value: float) -> Expr:
     """A float for sympy, with all the digits that printers need to give it back."""
-    if abs(value) == float("inf"):
+    if math.isinf(value):
         return S(value)
     return Integer(int(value)) if value.is_integer() and abs(value) < 1e15 else Float(repr(value), 17)
 
@@ -52,11 +53,20 @@ class Formula:
         fixed = {self._setup.symbol(name): given for name, given in (at or {}).items()}
         if fixed and not expand:
             raise UsageError("Named terms hide the inputs, so at= needs expand=True.")
-        values = {symbol: float(in_si(given, symbol.si)) for symbol, given in fixed.items()}
+        values = {symbol: self._fixed(symbol, given) for symbol, given in fixed.items()}
         return self.written(values, expand=expand, symbolic=symbolic)
+
+    def _fixed(self, symbol: Named, given: object) -> float:
+        value = in_si(given, symbol.si)
+        if not isinstance(value, float) or not math.isfinite(value):
+            raise UsageError(f"at= needs one finite value of {symbol}. For arrays, call the formula instead.")
+        return value
 
     def written(self, at: Mapping[Named, float], *, expand: bool, symbolic: bool) -> Expr:
         """`expression`, with `at` in SI numbers."""
+        for symbol, value in at.items():
+            if isinstance(symbol, Input) and (fault := self._limits.fault(symbol.name, value, 1.0)):
+                raise RangeError(f"{symbol} ({symbol.meaning}): {fault}")
         keep = () if expand else self._setup.model.equations
         expr = self.model.expanded(self.term, self._values(at, symbolic=symbolic), keep)
         if not symbolic and (absent := [symbol for symbol in expr.free_symbols if isinstance(symbol, Coefficient)]):
@@ -104,7 +114,13 @@ class Jacobian:
         return Results(self._layout, *self.evaluator(inputs))
 
     def __getitem__(self, key: tuple[str, str]) -> Formula:
+        if key not in self.terms:
+            raise NameLookupError(f"{self!r} has no entry {quoted(key)}. Index it as [output, input].")
         return Formula(self._limits, key[0], key[1:])
+
+    def expression(self, **options: Any) -> Matrix:
+        """The entries as a sympy matrix, with the options of `Formula.expression`."""
+        return Matrix([[self[of.name, by.name].expression(**options) for by in self.by] for of in self.outputs])
 
     def __repr__(self) -> str:
         return f"<Jacobian of {list(self.outputs)} by {list(self.by)}>"

@@ -18,7 +18,9 @@ from mfref.units.gate import Quantity, in_si, quantity
 from mfref.units.text import size_of
 
 _SLIPS = {"Fx": "kappa", "Fx0": "kappa", "Fy": "alpha", "Fy0": "alpha", "Mz": "alpha", "Mz0": "alpha"}
-_FURTHEST = {"kappa": 1e3, "alpha": np.pi / 2}
+# At a right angle itself tan(alpha) is 1e16, and slopes are rounding noise.
+_FURTHEST = {"kappa": 1e3, "alpha": np.radians(89.9)}
+_ENDLESS = {"kappa": 1e9, "alpha": np.pi / 2}
 _SLIP_UNITS = {"kappa": "1", "alpha": "deg"}
 # Successive turning points of one curve lie further apart than this ratio.
 _MARCH = 1.25
@@ -37,19 +39,19 @@ class Landmarks:
 
     def __init__(self, limits: Limits, output: str) -> None:
         self.setup, self.output = limits.setup, limits.setup.symbol(output)
-        if output not in _SLIPS:
+        if (output := self.output.name) not in _SLIPS:
             raise UsageError(f"{output} is not a curve against a slip. Choose from {', '.join(_SLIPS)}.")
         self.slip = _SLIPS[output]
         self.value, self.slope = Formula(limits, output), Formula(limits, output, [self.slip])
+        self.pure_slope = Formula(limits, output.removesuffix("0") + "0", [self.slip])
         self._functions: dict[tuple[object, ...], Function] = {}
 
     def peak(self, direction: int, inputs: Mapping[str, object]) -> Peak:
         at, kind = self._admitted(inputs, direction)
         slip = self.turning_point(direction, at)
         exists = np.isfinite(slip)
-        value = self._function(self.value, at)(np.where(exists, slip, direction * _FURTHEST[self.slip]), *at.values())[
-            0
-        ]
+        reached = np.where(exists, slip, direction * _FURTHEST[self.slip])
+        (value,) = self._function(self.value, at)(reached, *at.values())
         if not exists.all() and self._curve():
             value = np.where(exists, value, self._limit(direction, at))
         return Peak(self._as_slip(slip, kind), quantity(value[()], self.output.si, kind), exists[()])
@@ -63,7 +65,11 @@ class Landmarks:
 
     def slip_for(self, wanted: object, inputs: Mapping[str, object]) -> Quantity:
         at, kind = self._admitted(inputs)
-        target, *values = np.broadcast_arrays(in_si(wanted, self.output.si), *at.values())
+        target = np.asarray(in_si(wanted, self.output.si))
+        try:
+            target, *values = np.broadcast_arrays(target, *at.values())
+        except ValueError:
+            raise UsageError(f"The wanted values, of shape {target.shape}, do not broadcast with the inputs.") from None
         at = dict(zip(at, values, strict=True))
         furthest = _FURTHEST[self.slip]
         ends = [np.clip(self.turning_point(side, at) + np.zeros(target.shape), -furthest, furthest) for side in (-1, 1)]
@@ -76,21 +82,25 @@ class Landmarks:
                 f"between its peaks it runs from {low[index]:.6g} to {high[index]:.6g} {self.output.si}."
             )
         slip = _root(lambda x, goal, *rest: function(np.asarray(x), *rest)[0] - goal, ends, target, *values)
-        return self._as_slip(slip, kind)
+        return self._as_slip(np.where(low == high, 0.0, slip), kind)  # a lifted wheel needs no slip
 
     def turning_point(self, direction: int, at: Mapping[str, Any]) -> Any:
-        """The first slip on that side of zero at which the slope changes sign, in SI; infinite if there is none."""
+        """The first slip on that side of zero at which the curve stops rising, in SI; infinite if there is none."""
         function, values = self._function(self.slope, at), list(at.values())
 
         def slope(slip: Any, *rest: Any) -> Any:
             return function(np.asarray(slip, dtype=float), *rest)[0]
 
+        # In combined slip, camber thrust can make a curve dip the other way first. Pure slip says which way is up.
+        up = np.sign(self._function(self.pure_slope, at)(np.array(0.0), *values)[0])
         furthest = _FURTHEST[self.slip]
-        steps = direction * np.geomspace(1e-4, furthest, round(np.log(furthest / 1e-4) / np.log(_MARCH)))
-        rising = np.sign(slope(steps[0], *values))
-        turned = np.zeros(rising.shape, dtype=int)
-        for index, slip in enumerate(steps[1:], start=1):
-            turned[(turned == 0) & (slope(slip, *values) * rising < 0)] = index
+        march = np.geomspace(1e-4, furthest, round(np.log(furthest / 1e-4) / np.log(_MARCH)))
+        steps = direction * np.append(1e-12, march)  # zero itself can be a kink
+        rose, turned = np.zeros(up.shape, dtype=bool), np.zeros(up.shape, dtype=int)
+        for index, slip in enumerate(steps):
+            rise = slope(slip, *values) * up
+            turned[(turned == 0) & rose & (rise < 0)] = index
+            rose |= rise > 0
             if turned.all():
                 break
         found = _root(slope, np.sort([steps[turned - 1], steps[turned]], axis=0), *values)
@@ -118,8 +128,8 @@ class Landmarks:
         limit = Term("asymptote", curve.output.si, f"limit of {curve.output}")
         expr = sign * (curve.D * sin(far_angle(curve.C, curve.E)) * sgn(curve.B * curve.x) + curve.SV)
         function = self.setup.function([limit], [self.slip, *at], model.with_equations([Equation(limit, expr, "")]))
-        # E may depend on the side, which any large slip settles.
-        return function(np.array(float(direction)), *at.values())[0]
+        # E may depend on the side, and in some variants D fades with slip.
+        return function(np.array(direction * _ENDLESS[self.slip]), *at.values())[0]
 
     def _as_slip(self, slip: Any, kind: Any) -> Quantity:
         unit = _SLIP_UNITS[self.slip]
