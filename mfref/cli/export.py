@@ -1,0 +1,61 @@
+"""mfref export"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from mfref.cli.options import names, refuse_overwriting, tyre_options
+from mfref.cli.printing import note
+from mfref.errors import UsageError, quoted
+from mfref.export import DEFAULT_NAME, TARGETS, export, language_named
+from mfref.formats.files import write_text
+from mfref.tyre import load
+
+_BY_SUFFIX = {".c": "c", ".m": "matlab", ".py": "python"}
+
+
+@click.command("export")
+@click.argument("source", metavar="TYRE")
+@click.option("--to", type=click.Choice(TARGETS, case_sensitive=False), help="The language [default: by --out].")
+@click.option("--out", metavar="FILE", help="The file to write [default: standard output].")
+@click.option("--outputs", multiple=True, metavar="NAMES", help="Any terms [default: the forces and moments].")
+@click.option("--inputs", multiple=True, metavar="NAMES", help="The arguments, in order; the rest keep their defaults.")
+@click.option("--jacobian", is_flag=True, help="Also the exact derivatives of the outputs by the arguments.")
+@click.option("--wrt", multiple=True, metavar="NAMES", help="The Jacobian by these inputs or coefficients instead.")
+@click.option("--name", help=f"The function's name [default: the file's, or {DEFAULT_NAME}].")
+@tyre_options
+def command(
+    source: str,
+    to: str | None,
+    out: str | None,
+    outputs: Sequence[str],
+    inputs: Sequence[str],
+    jacobian: bool,
+    wrt: Sequence[str],
+    name: str | None,
+    variant: Sequence[str],
+    axes: str | None,
+    side: str | None,
+) -> None:
+    """Write a tyre as C99, MATLAB, plain Python or numpy code that needs nothing of mfref.
+
+    \b
+    mfref export bakker1987 --to c --out tyre.c
+    mfref export front.tir --out front.m --outputs Fx,Fy,Mz --wrt kappa,alpha
+    """
+    refuse_overwriting([out], [source])
+    path = Path(out or DEFAULT_NAME)
+    if not (to := to or _BY_SUFFIX.get(path.suffix.lower())):
+        raise UsageError(f"Name the language with --to: {', '.join(TARGETS)}.")
+    if name is None:
+        name = path.stem if language_named(to).can_name_a_function(path.stem) else DEFAULT_NAME
+    tyre = load(source, variant=variant, axes=axes, side=side)
+    code = export(tyre, to, outputs=names(outputs), inputs=names(inputs), jacobian=names(wrt) or jacobian, name=name)
+    if out is None:
+        click.echo(code, nl=False)
+        return
+    write_text(out, code)
+    if name != path.stem:
+        rename = f" MATLAB finds it only in a file named {name}.m." if to == "matlab" else ""
+        note(f"The function in {quoted(path.name)} is named {name}.{rename}")
