@@ -15,9 +15,8 @@ from mfref.plot.lettering import fitted, literal
 from mfref.plot.scene import Scene
 from mfref.plot.styles import FAINT, NEUTRAL, Style, Styles
 
-_CROWD = 400
-"""More points than this in a panel are drawn as a cloud."""
-_MOST_VECTOR_POINTS = 3000
+_CROWD = 1200
+"""More points than this in a panel are drawn as a faint cloud, and as pixels even in SVG and PDF."""
 _CELLS = 500
 _ROUND = [1, 2, 2.5, 5, 10]
 _SURFACE_COLUMNS = 41
@@ -29,13 +28,12 @@ def draw_flat(axes: Axes, scene: Scene, panel: Panel, styles: Styles, width: flo
     across, up = scene.scales[chart.terms[0]], scene.scales.of(chart.output, chart.slope_by)
     dots = [trace for trace in panel.traces if trace.mark != "line"]
     count = sum(len(trace.x) for trace in dots)
-    cloud = count > _CROWD and any(trace.mark != "joined points" for trace in dots)
     for trace in panel.traces:
         x, y = (trace.x, trace.y) if trace.mark in ("line", "joined points") else _thinned(trace)
         style = styles.of(trace)
         if chart.form == "residuals":
             style["marker"] = "o"
-        style |= _marks(trace, style["marker"], count, cloud=cloud)
+        style |= _marks(trace, style["marker"], count)
         axes.plot(x / across.size, y / up.size, label=_name(scene, trace), **style)
     if chart.form == "residuals":
         axes.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=3)
@@ -68,7 +66,7 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     for trace in dots:
         along, up = _thinned(trace)
         point = (along, np.full(len(along), trace.condition[chart.family]), up)
-        size = 2 if sum(len(each.x) for each in dots) < _MOST_VECTOR_POINTS else 0.7
+        size = 2 if sum(len(each.x) for each in dots) < _CROWD else 0.7
         shown = (values / scale.size for values, scale in zip(point, scales, strict=True))
         axes.plot(*shown, "o", color="#D55E00", markersize=size, markeredgewidth=0, zorder=5, rasterized=size < 1)
     for axis, scale in zip((axes.xaxis, axes.yaxis, axes.zaxis), scales, strict=True):
@@ -122,17 +120,17 @@ def _name(scene: Scene, trace: Trace) -> str:
     return ", ".join([trace.source, *conditions]).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def _marks(trace: Trace, marker: str, count: int, *, cloud: bool) -> Style:
+def _marks(trace: Trace, marker: str, count: int) -> Style:
     if trace.mark == "line":
-        halo = [withStroke(linewidth=2.2, foreground="white")] if count > _MOST_VECTOR_POINTS else []
+        halo = [withStroke(linewidth=2.2, foreground="white")] if count > _CROWD else []
         return {"marker": "", "linewidth": 1.2 if count else 1.6, "zorder": 4, "path_effects": halo}
-    style: Style = {"rasterized": count > _MOST_VECTOR_POINTS, "markeredgewidth": 0 if marker in "os^D" else 0.7}
+    style: Style = {"rasterized": count > _CROWD, "markeredgewidth": 0 if marker in "os^D" else 0.7}
     if trace.mark == "joined points":
         return style | {"linewidth": 1.1, "markersize": 3, "markevery": max(1, len(trace.x) // 60)}
-    if count > _MOST_VECTOR_POINTS:
+    if count > _CROWD:
         style |= {"markersize": 1.8, "alpha": 0.45}
     else:
-        style |= {"markersize": 2.8 if cloud else 3.6, "alpha": 0.8}
+        style |= {"markersize": 3.6 if count < _CROWD / 4 else 2.8, "alpha": 0.8}
     if trace.mark == "background":
         style |= {"color": FAINT, "alpha": None, "zorder": 1.8}
     return style | {"linestyle": ""}
@@ -140,7 +138,7 @@ def _marks(trace: Trace, marker: str, count: int, *, cloud: bool) -> Style:
 
 def _thinned(trace: Trace) -> tuple[Values, Values]:
     """One point for each pixel or so. Unlike every n-th row, this keeps the outliers."""
-    if len(trace.x) <= _MOST_VECTOR_POINTS:
+    if len(trace.x) <= _CROWD:
         return trace.x, trace.y
     column, row = (
         ((each - each.min()) / (np.ptp(each) or 1) * (_CELLS - 1)).astype(int) for each in (trace.x, trace.y)

@@ -1,5 +1,6 @@
 """The functions that return figures."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -75,6 +76,7 @@ def draw(
 ) -> tuple[Figure, list[str]]:
     """A figure from inputs that have already passed a unit gate, with the table reader's notes."""
     with each_once(callers=4):
+        warnings.filterwarnings("ignore", "Glyph ")  # saving or showing the figure says so
         scene = gather(list(subjects), given, **options)
         figure = lay_out(scene, arrange(scene, kind, list(dict.fromkeys(outputs)), list(against)), title)
     return figure, list(scene.notes)

@@ -41,10 +41,12 @@ def find_levels(name: str, column: Values) -> Levels:
     """A column that is spread evenly has no levels. One that is partly swept has rows outside its levels."""
     noise = scatter(name, column)
     # The same value may have come through two units.
-    _, first, of_row, counts = np.unique(np.round(column / noise, 6), True, True, True)
+    ordered = np.sort(column)
+    starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > 1e-6 * noise)
+    distinct, counts = ordered[starts] + 0.0, np.diff(starts, append=len(column))
     gridded = counts.min() == counts.max() > 1
-    if gridded or np.all(np.diff(column[first]) > noise):
-        return Levels(column[first] + 0.0, of_row, exact=True)
+    if gridded or np.all(np.diff(distinct) > noise):
+        return Levels(distinct, np.searchsorted(distinct, column, "right") - 1, exact=True)
 
     values: list[float] = []
     of_row, distance = np.full(len(column), NO_LEVEL), np.full(len(column), np.inf)
