@@ -13,6 +13,8 @@ from mfref.errors import (
     UnitError,
     UsageError,
 )
+from mfref.export import export
+from mfref.fit import fit
 
 if TYPE_CHECKING:
     from mfref.parameters import ParameterSet
@@ -33,6 +35,8 @@ __all__ = [
     "UnitError",
     "UsageError",
     "basic",
+    "export",
+    "fit",
     "load",
     "slip_angle",
     "slip_ratio",

@@ -1,0 +1,60 @@
+"""From measurements to coefficients.
+
+`measurements` pools the tables, `draft` decides what they can give, `stages` fits it with `solver`, and `record` and
+`result` write down what came of it. This module is imported with mfref, so it imports the rest only when called.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mfref.fit.result import Fit
+    from mfref.formats.tables import Source
+    from mfref.tyre import TyreLike
+
+LOSSES = ("linear", "soft_l1", "huber", "cauchy")
+
+
+def fit(
+    data: "Source | Sequence[Source]",
+    model: str | None = None,
+    *,
+    units: Mapping[str, str] | None = None,
+    constants: Mapping[str, object] | None = None,
+    carpet: str | None = None,
+    axes: str | None = None,
+    side: str | None = None,
+    variant: str | Iterable[str] | None = None,
+    start: "TyreLike | Mapping[str, object] | None" = None,
+    fix: Mapping[str, object] | Iterable[str] | None = None,
+    loss: str = "linear",
+    bounded: bool = True,
+    name: str = "fitted",
+    progress: Callable[[str], None] | None = None,
+) -> "Fit":
+    """Fit a model to one table or several: paths, DataFrames or dicts of quantities. No starting values are needed.
+
+    model: such as "bakker1987" or "mf61". The default is that of `start`, or else "mf61".
+    units: for columns that state none, such as {"Fz": "kN"}.
+    constants: inputs that the tables lack, such as {"Fz": Q(4, "kN")}.
+    carpet: the output of a slip-by-load carpet that does not name it.
+    axes: those of the data, and of the tyre that is returned; ISO by default.
+    side: the side of the vehicle that the data describes.
+    variant: the variants of the equations to fit.
+    start: a tyre, or some coefficients, to start from. What the data cannot determine keeps these values.
+    fix: coefficients to hold, with their values, or only their names to hold them where they start.
+    loss: "linear" is least squares; "soft_l1", "huber" and "cauchy" give outliers less weight.
+    bounded: False lifts the physical bounds, so the set may fail its audit.
+    progress: is called with a line of text as each stage begins.
+    """
+    from mfref.fit.draft import Draft, Wishes
+    from mfref.fit.measurements import Measurements, read_tables
+    from mfref.fit.record import recorded
+    from mfref.fit.result import assessed
+    from mfref.fit.stages import Fitter
+
+    wishes = Wishes(model, variant, side, start, fix)
+    tables = read_tables(data, units or {}, constants or {}, carpet)
+    draft = Draft(wishes, Measurements(tables, wishes.blank, axes))
+    outcome = Fitter(draft, loss, bounded, progress or (lambda _: None)).run()
+    return assessed(recorded(draft, outcome, name, axes), draft, outcome)

@@ -1,0 +1,185 @@
+"""The set before the fit: what the user asked for, what the data can give, and what it cannot."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mfref.errors import UsageError
+from mfref.fit.levels import AT_REST
+from mfref.fit.measurements import Measurements
+from mfref.fit.recipes import NATIVE_AXES, NO_COUPLING, left_alone, recipes_of
+from mfref.fit.samples import OWN_SLIP, Samples
+from mfref.parameters import ParameterSet, Value
+from mfref.parameters.sets import value_of
+from mfref.tyre import TyreLike, load
+from mfref.tyre.limits import shown
+from mfref.tyre.setup import Setup
+
+_USUAL_RADIUS = 0.3
+_SCALES = ("FNOMIN", "NOMPRES", "LONGVL", "UNLOADED_RADIUS")
+_COUPLING = "combined slip"
+
+
+class Wishes:
+    """The options, checked before any data is read. `given` holds every value that came from the user."""
+
+    def __init__(
+        self,
+        model: str | None,
+        variant: str | Iterable[str] | None,
+        side: str | None,
+        start: TyreLike | Mapping[str, object] | None,
+        fix: Mapping[str, object] | Iterable[str] | None,
+    ) -> None:
+        asked = (variant,) if isinstance(variant, str) else tuple(variant or ())
+        self.origin = (
+            None if start is None or isinstance(start, Mapping) else load(start, variant=asked or None, axes="iso")
+        )
+        base = self._base(model)
+        version = base.version
+        held = fix if isinstance(fix, Mapping) else dict.fromkeys([fix] if isinstance(fix, str) else fix or ())
+        stated = [*(start.items() if isinstance(start, Mapping) else ()), *held.items()]
+        values = {base.coefficient(key).name: value for key, value in base.values.items()}
+        for key, value in stated:
+            if value is not None:
+                values[base.coefficient(key).name] = value_of(base.coefficient(key), value)
+        for ends in version.range_keys.values():
+            values = {name: value for name, value in values.items() if name in held or version.keys[name] not in ends}
+        self.fixed = tuple(base.coefficient(key).name for key in held)
+        asked = self.origin.requested_variants if self.origin else asked
+        variants = tuple(name for name in version.choose(asked, base.variants) if name in (*asked, *base.variants))
+        self.given = replace(base, values=values, ranges={}, variants=variants, side=side or base.side, changes=())
+        for key in _SCALES:
+            if key in values and self.given.in_si(key) <= 0:
+                raise UsageError(f"{key} is {values[key]}, and the equations scale by it. Give a value above 0.")
+        self.blank = Setup(ParameterSet(base.name, base.model, {}, axes=base.axes), (), "iso", None)
+
+    def _base(self, model: str | None) -> ParameterSet:
+        if self.origin is None:
+            return ParameterSet("the fit", model or "mf61", {}, axes=NATIVE_AXES.get(model or "", "iso"))
+        if model not in (None, self.origin.version.name):
+            raise UsageError(
+                f"The start {self.origin.name} is a set for {self.origin.version.name}, not for {model}. "
+                "Leave out the start or the model."
+            )
+        return self.origin.parameters
+
+
+class Draft:
+    """`samples` are the rows that will be fitted, and `setup` the equations that they will be fitted with."""
+
+    def __init__(self, wishes: Wishes, data: Measurements) -> None:
+        self.wishes, self.data, self.notes = wishes, data, list(data.notes)
+        self.version = wishes.given.version
+        self.recipes = recipes_of(self.version)
+        self._given = Setup(wishes.given, (), "iso", None)
+        self._reasons: list[str] = []
+        self.samples = dict(data.samples)
+        self._leave_out(self._without_curve)
+        self._leave_out(self._without_force)
+        values, variants = dict(wishes.given.values), wishes.given.variants
+        variants += self._coupling(values)
+        if not self.samples:
+            raise UsageError("There is nothing to fit." + "".join(f"\n  {reason}" for reason in self._reasons))
+        self.notes += self._reasons
+        if self.version.range_keys:
+            values |= self._references(values)
+        self.setup = Setup(replace(wishes.given, values=values, variants=variants), (), "iso", None)
+
+    def rows_of(self, force: str) -> list[Samples]:
+        return [rows for rows in self.samples.values() if rows.force == force]
+
+    def column(self, name: str) -> Any:
+        """An input's values in every row that is fitted."""
+        return np.concatenate([rows.inputs[name] for rows in self.samples.values()])
+
+    def has(self, force: str) -> bool:
+        """Whether the set will have this force's pure-slip curve, from the data or from the start."""
+        pure = force + "0"
+        return bool(self.rows_of(force) or (pure in self._given.model.symbols and self._given.available([pure])))
+
+    def coefficients(self, force: str, *, combined: bool = False) -> list[str]:
+        """Those of a recipe that these equations use."""
+        recipe = self.recipes[force]
+        terms = [self.setup.symbol(rows.output) for rows in self.rows_of(force)]
+        used = {symbol.name for symbol in self.setup.model.upstream(terms)} - set(left_alone(self.version))
+        return [name for name in (recipe.combined if combined else recipe.pure).split() if name in used]
+
+    def beyond_reach(self) -> set[str]:
+        """Coefficients that cannot even be tried, since they multiply something that the set will lack."""
+        speed = {"QSY3", "QSY4"} if "Vx" not in self.data.inputs else set()
+        return speed | (set() if self.has("Fx") else {"QSY2"})
+
+    def _leave_out(self, reason_for: Any) -> None:
+        for output, rows in list(self.samples.items()):
+            if reason := reason_for(rows):
+                self._reasons.append(f"{output} was not fitted: {reason}.")
+                del self.samples[output]
+
+    def _without_curve(self, rows: Samples) -> str | None:
+        if rows.force not in self.recipes:
+            return f"{self.version.title} does not have it"
+        if not rows.measured.any() or not rows.inputs.get("Fz", np.ones(1)).any():
+            return "it or the load is 0 in every row"
+        if rows.force in OWN_SLIP and not rows.sweeps:
+            slip = OWN_SLIP[rows.force]
+            return f"that needs three or more sizes of {slip}, reaching past {shown(slip, AT_REST[slip])}"
+        return None
+
+    def _without_force(self, rows: Samples) -> str | None:
+        if self.version.range_keys and rows.force in ("Mz", "Mx") and not self.has("Fy"):
+            return f"{self.version.title} builds it on Fy, so add data of Fy, or start from a set that has it"
+        return None
+
+    def _coupling(self, values: dict[str, Value]) -> tuple[str, ...]:
+        """The variant for combined slip, where the default will not do. Adds the weights that it needs to `values`."""
+        methods = [variant.name for variant in self.version.variants if variant.group == _COUPLING]
+        chosen = [name for name in self.wishes.given.variants if name in methods]
+        coupled = [rows.output for rows in self.samples.values() if rows.force in OWN_SLIP and rows.shows_coupling]
+        lacking = [force for force in ("Fx", "Fy") if not self.has(force)]
+        weighted = "cosine" in (chosen or methods) and (coupled or chosen or values.keys() & NO_COUPLING.keys())
+        if weighted and not ("Fx" in lacking and "Mz" in self.samples):
+            for force, keys in (("Fx", ("RBX1", "RCX1")), ("Fy", ("RBY1", "RCY1"))):
+                if force not in lacking and keys[0] not in values:
+                    values |= {key: values.get(key, Value(NO_COUPLING[key])) for key in keys}
+                    if force not in coupled:
+                        self.notes.append(f"The data has no {force} in combined slip, so it ignores the other slip.")
+            return ()
+        if not methods or chosen or not self.samples:
+            return ()
+        method = next(name for name in self._given.variants if name in methods)
+        if not lacking or method == "slip-weighted":
+            if not coupled and method != "uncoupled":
+                self.notes.append(f"The data has no combined slip. There the set uses the {method} method, untested.")
+            return ()
+        for output in coupled:
+            rows = self.samples[output]
+            self._reasons.append(f"Left out {(~rows.is_pure).sum()} rows of {output} in combined slip.")
+            self.samples[output] = rows[rows.is_pure]
+        self._leave_out(self._without_curve)
+        self._leave_out(self._without_force)
+        if method == "uncoupled":
+            return ()
+        self._reasons.append(f"Combined slip needs {lacking[0]} too, so the set has the variant uncoupled.")
+        return ("uncoupled",)
+
+    def _references(self, given: Mapping[str, Value]) -> dict[str, Value]:
+        """The values that MF 5.2 and later scale by. No fit can find them."""
+        loads = self.column("Fz")
+        found = {"FNOMIN": ((loads[loads > 0].min() + loads.max()) / 2, "the middle of the data's loads")}
+        for key, name in (("NOMPRES", "p"), ("INFLPRES", "p"), ("LONGVL", "Vx")):
+            if name in self.data.inputs:
+                found[key] = (np.median(np.abs(self.column(name))), f"the median of the data's {name}")
+        if any(self.rows_of(moment) for moment in ("Mx", "My", "Mz")):
+            found["UNLOADED_RADIUS"] = (_USUAL_RADIUS, "assumed; the moments fit as well with any radius")
+        values = {}
+        for key, (number, why) in found.items():
+            if key not in given and number > 0:
+                values[key] = Value(float(f"{number:.3g}"), self.version.keys[key].si, why)
+                self.notes.append(f"{key} = {values[key]}: {why}. Set another with --fix {key}=VALUE.")
+        for key, name in (("NOMPRES", "p"), ("LONGVL", "Vx")):
+            if key not in (*given, *values) and key in self.version.keys and (name, self.version.name) != ("p", "mf52"):
+                self.notes.append(f"The data gives no {name}, so the set has no {key}. Other programs may need one.")
+        return values

@@ -1,0 +1,159 @@
+"""Axes, starts, held coefficients and variants, from Python and the command line."""
+
+import json
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from fit.fit_cases import random_rows, rmse_on, table_of
+
+import mfref
+from mfref import Q
+from mfref.cli import fit as fit_command
+from mfref.cli import main
+from mfref.formats.tables import write_table
+
+TRUTH = mfref.load("bakker1987")
+ROWS = random_rows(TRUTH, 450, np.random.default_rng(0))
+
+
+def negated(*names):
+    return table_of({name: -values if name in names else values for name, values in ROWS.columns.items()})
+
+
+@pytest.mark.parametrize(("axes", "names"), [("adapted-sae", ("Fy", "Mz")), ("sae", ("Fy", "Mz", "alpha", "Fz"))])
+def test_stated_axes_hold_for_the_data_and_the_tyre(axes, names):
+    with warnings.catch_warnings(action="error"):
+        tyre = mfref.fit(negated(*names), "bakker1987", axes=axes).tyre
+    assert rmse_on(tyre, "Mz", negated(*names)) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (("Fy", "Mz"), "--axes adapted-sae"),
+        (("Fy", "Mz", "alpha", "Fz"), "--axes sae"),
+        (("Fy",), "negated Fy\\."),
+        (("Mz",), "negated Mz\\."),
+        (("kappa",), "negated kappa\\."),
+    ],
+)
+def test_wrong_axes_are_noticed_and_said(names, message):
+    with pytest.warns(mfref.MfrefWarning, match=message):
+        result = mfref.fit(negated(*names), "bakker1987")
+    assert any("not in iso axes" in note for note in result.notes)
+    assert max(rmse_on(result.tyre, name, ROWS) for name in ("Fx", "Fy", "Mz")) < 1e-6
+
+
+def test_tables_in_different_axes_are_refused():
+    with pytest.raises(mfref.UsageError, match=r"rows \(2\) and rows \(1\) give Fy opposite signs"):
+        mfref.fit([ROWS, negated("Fy", "Mz")], "bakker1987")
+
+
+def test_quantities_and_constants():
+    alpha = Q(np.linspace(-12, 12, 49), "deg")
+    data = {"alpha": alpha, "Fy": TRUTH.evaluate(Fz=Q(4, "kN"), alpha=alpha).Fy.to("lbf")}
+    assert mfref.fit(data, "bakker1987", constants={"Fz": Q(4, "kN")}).rmse["Fy"] < Q(1e-6, "N")
+    with pytest.raises(mfref.UnitError, match="Fz"):
+        mfref.fit(data, "bakker1987", constants={"Fz": 4000})
+
+
+def test_fixed_coefficients_stay():
+    result = mfref.fit(ROWS, "bakker1987", fix={"a0": 1.4, "a3": Q(60, "kN/rad"), "b5": None, "b8": None})
+    values = result.tyre.parameters.values
+    assert [values[name].magnitude for name in ("a0", "a3", "b5", "b8")] == [1.4, 60, 0, 0]
+    assert not {"a0", "a3", "b5"} & {*result.standard_errors, *result.undetermined}
+    assert result.r2["Fy"] > 0.999
+
+
+def test_a_start_keeps_what_the_data_does_not_show():
+    start = mfref.load("mf61-example")
+    truth = start.changed(PDY1=0.8, QDZ1=0.07)
+    rows = random_rows(truth, 300, np.random.default_rng(0), outputs=["Fy", "Mz"], kappa=[0], gamma=[0])
+    result = mfref.fit(rows, start=start)
+    after, before = result.tyre.parameters, start.parameters
+    assert [after.in_si("PDY1"), after.in_si("QDZ1")] == pytest.approx([0.8, 0.07], rel=1e-3)
+    assert all(after.in_si(name) == before.in_si(name) for name in ("PKY6", "PDX1", "RBY1", "SSZ3", "FNOMIN"))
+    assert result.tyre.ranges["kappa"] == start.ranges["kappa"]
+    assert "starting from mf61-example" in after.source
+
+
+@pytest.mark.parametrize(
+    ("source", "variant"),
+    [("bakker1987", "similarity"), *(("mf61-example", name) for name in ("book", "mfeval", "ellipse", "limits"))],
+)
+def test_a_variant_is_fitted_and_kept(source, variant):
+    truth = mfref.load(source, variant=variant)
+    rows = random_rows(truth, 450, np.random.default_rng(0), outputs=["Fx", "Fy"], Vx=[20])
+    result = mfref.fit(rows, truth.version.name, variant=variant)
+    assert result.tyre.parameters.variants == (variant,)
+    assert result.rmse["Fy"] < Q(0.5, "N")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"fix": ["PCY1"]}, "not a coefficient"),
+        ({"fix": {"a3": 1000}}, "unit matters"),
+        ({"fix": {"b5": Q(-1, "1/N")}}, "not finite where the fit starts"),
+        ({"start": "mf61-example"}, "not for bakker1987"),
+        ({"loss": "l2"}, "no loss"),
+        ({"axes": "din"}, "no axes"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(mfref.MfrefError, match=message):
+        mfref.fit(ROWS, "bakker1987", **options)
+
+
+def test_importing_mfref_does_not_import_the_solver():
+    code = "import mfref, sys; assert callable(mfref.fit); assert not {'numpy', 'sympy', 'scipy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with (tmp_path / "rows.csv").open("wb") as file:
+        write_table(file, ROWS.columns, ROWS.units)
+    return lambda line: CliRunner().invoke(main, ["fit", *line.split()])
+
+
+def test_the_command_writes_a_set_and_reports(run):
+    done = run("rows.csv --model bakker1987 --out tyre.toml")
+    assert (done.exit_code, done.stdout.splitlines()[-1]) == (0, "Wrote tyre.toml.")
+    assert "Fz = 3500 N" in done.stdout
+    assert rmse_on(mfref.load("tyre.toml"), "Fy", ROWS) < 1e-6
+
+
+def test_json_stays_clean_while_progress_shows(run, monkeypatch):
+    monkeypatch.setattr(fit_command, "_QUIET_SECONDS", -1)
+    done = run("rows.csv --start bakker1987 --start a2=900N/kN --fix A0=1.35 --fix b0,c0 --format json")
+    report = json.loads(done.stdout)
+    assert "Fitting Fy in pure slip" in done.stderr
+    assert report["coefficients"]["a0"] == {"value": 1.35, "unit": "1", "standard_error": None}
+    assert report["coefficients"]["b0"]["value"] == 1.65
+    assert report["coefficients"]["a2"]["value"] == pytest.approx(1011, rel=0.02)
+    assert report["scores"][0].keys() == {"output", "load", "table", "rows", "rmse", "unit", "r2"}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("rows.csv --out rows.csv", "is an input"),
+        ("rows.csv --model bakker1987 --out tyre.tir", "saved as .toml"),
+        ("rows.csv --out nowhere/tyre.tir", "no folder"),
+        ("rows.csv --fix FNOMIN=4000", "has no unit"),
+        ("rows.csv --fix FNOMIN=4m", "needs a force"),
+        ("rows.csv --fix FNOMIN=0N", "FNOMIN is 0 N"),
+        ("rows.csv --start basic --start road-dry", "one set"),
+        ("absent.csv", "Cannot read"),
+    ],
+)
+def test_the_command_refuses_bad_input(run, line, message):
+    done = run(line)
+    assert done.exit_code == 2
+    assert message in done.stderr
