@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from mfref.cli.options import format_option, input_options, names, pairs, refuse_overwriting, table_options
-from mfref.cli.printing import printable, say
+from mfref.cli.printing import say
 from mfref.cli.sweeps import single_values
 from mfref.errors import FileError, UnitError, UsageError, quoted
-from mfref.fit import LOSSES, fit
+from mfref.fit import DEFAULT_MODEL, LOSSES, fit
 from mfref.formats.parameter_files import is_parameter_source
 from mfref.formats.tables import read_table
 from mfref.formats.tir.conventions import AXES as TIR_MODELS
@@ -52,6 +52,7 @@ def command(
     loss: str,
     unbounded: bool,
     style: str,
+    wheel: str | None = None,
     **typed: Sequence[str],
 ) -> None:
     """Fit coefficients to measured data. No starting values are needed.
@@ -68,13 +69,13 @@ def command(
         raise UsageError("--start takes one set. Give single coefficients as NAME=VALUE.")
     refuse_overwriting([out], [*data, *sets])
     origin = load(sets[0]).parameters if sets else None
-    blank = ParameterSet("the fit", model or (origin.model if origin else "mf61"), {})
+    blank = ParameterSet("the fit", model or (origin.model if origin else DEFAULT_MODEL), {})
     _check_target(out, blank.model)
     starts = _values(blank, [text for text in start if text not in sets], "--start")
     held = dict.fromkeys(_key(blank, name) for name in names(text for text in fix if "=" not in text))
     units, constants = pairs(unit, "--unit"), single_values(typed)
     result = fit(
-        [read_table(path, units=units, constants=constants, carpet=carpet) for path in data],
+        [read_table(path, units=units, constants=constants, carpet=carpet, wheel=wheel) for path in data],
         blank.model,
         axes=axes,
         side=side,
@@ -130,6 +131,6 @@ def _progress() -> Callable[[str], None]:
 
     def show(stage: str) -> None:
         if (seconds := time.monotonic() - began) > _QUIET_SECONDS:
-            click.echo(f"{seconds:3.0f} s  Fitting {printable(stage)}", err=True)
+            click.echo(f"{seconds:3.0f} s  Fitting {stage}", err=True)
 
     return show

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mfref.formats.tables import Source
     from mfref.tyre import TyreLike
 
+DEFAULT_MODEL = "mf61"
 LOSSES = ("linear", "soft_l1", "huber", "cauchy")
 
 
@@ -22,6 +23,7 @@ def fit(
     units: Mapping[str, str] | None = None,
     constants: Mapping[str, object] | None = None,
     carpet: str | None = None,
+    wheel: str | None = None,
     axes: str | None = None,
     side: str | None = None,
     variant: str | Iterable[str] | None = None,
@@ -38,6 +40,7 @@ def fit(
     units: for columns that state none, such as {"Fz": "kN"}.
     constants: inputs that the tables lack, such as {"Fz": Q(4, "kN")}.
     carpet: the output of a slip-by-load carpet that does not name it.
+    wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
     axes: those of the data, and of the tyre that is returned; ISO by default.
     side: the side of the vehicle that the data describes.
     variant: the variants of the equations to fit.
@@ -47,14 +50,15 @@ def fit(
     bounded: False lifts the physical bounds, so the set may fail its audit.
     progress: is called with a line of text as each stage begins.
     """
-    from mfref.fit.draft import Draft, Wishes
+    from mfref.fit.draft import Draft
     from mfref.fit.measurements import Measurements, read_tables
     from mfref.fit.record import recorded
     from mfref.fit.result import assessed
     from mfref.fit.stages import Fitter
+    from mfref.fit.wishes import Wishes
 
     wishes = Wishes(model, variant, side, start, fix)
-    tables = read_tables(data, units or {}, constants or {}, carpet)
+    tables = read_tables(data, units or {}, constants or {}, carpet, wheel)
     draft = Draft(wishes, Measurements(tables, wishes.blank, axes))
     outcome = Fitter(draft, loss, bounded, progress or (lambda _: None)).run()
     return assessed(recorded(draft, outcome, name, axes), draft, outcome)

@@ -1,70 +1,22 @@
-"""The set before the fit: what the user asked for, what the data can give, and what it cannot."""
+"""The set before the fit: what the data can give, and what it cannot."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from mfref.errors import UsageError
-from mfref.fit.levels import AT_REST
+from mfref.fit.levels import Array
 from mfref.fit.measurements import Measurements
-from mfref.fit.recipes import NATIVE_AXES, NO_COUPLING, left_alone, recipes_of
-from mfref.fit.samples import OWN_SLIP, Samples
-from mfref.parameters import ParameterSet, Value
-from mfref.parameters.sets import value_of
-from mfref.tyre import TyreLike, load
+from mfref.fit.recipes import NO_COUPLING, inputs_of, left_alone, recipes_of
+from mfref.fit.samples import OWN_SLIP, Samples, slip_step
+from mfref.fit.wishes import Wishes
+from mfref.parameters import Value
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
 _USUAL_RADIUS = 0.3
-_SCALES = ("FNOMIN", "NOMPRES", "LONGVL", "UNLOADED_RADIUS")
 _COUPLING = "combined slip"
-
-
-class Wishes:
-    """The options, checked before any data is read. `given` holds every value that came from the user."""
-
-    def __init__(
-        self,
-        model: str | None,
-        variant: str | Iterable[str] | None,
-        side: str | None,
-        start: TyreLike | Mapping[str, object] | None,
-        fix: Mapping[str, object] | Iterable[str] | None,
-    ) -> None:
-        asked = (variant,) if isinstance(variant, str) else tuple(variant or ())
-        self.origin = (
-            None if start is None or isinstance(start, Mapping) else load(start, variant=asked or None, axes="iso")
-        )
-        base = self._base(model)
-        version = base.version
-        held = fix if isinstance(fix, Mapping) else dict.fromkeys([fix] if isinstance(fix, str) else fix or ())
-        stated = [*(start.items() if isinstance(start, Mapping) else ()), *held.items()]
-        values = {base.coefficient(key).name: value for key, value in base.values.items()}
-        for key, value in stated:
-            if value is not None:
-                values[base.coefficient(key).name] = value_of(base.coefficient(key), value)
-        for ends in version.range_keys.values():
-            values = {name: value for name, value in values.items() if name in held or version.keys[name] not in ends}
-        self.fixed = tuple(base.coefficient(key).name for key in held)
-        asked = self.origin.requested_variants if self.origin else asked
-        variants = tuple(name for name in version.choose(asked, base.variants) if name in (*asked, *base.variants))
-        self.given = replace(base, values=values, ranges={}, variants=variants, side=side or base.side, changes=())
-        for key in _SCALES:
-            if key in values and self.given.in_si(key) <= 0:
-                raise UsageError(f"{key} is {values[key]}, and the equations scale by it. Give a value above 0.")
-        self.blank = Setup(ParameterSet(base.name, base.model, {}, axes=base.axes), (), "iso", None)
-
-    def _base(self, model: str | None) -> ParameterSet:
-        if self.origin is None:
-            return ParameterSet("the fit", model or "mf61", {}, axes=NATIVE_AXES.get(model or "", "iso"))
-        if model not in (None, self.origin.version.name):
-            raise UsageError(
-                f"The start {self.origin.name} is a set for {self.origin.version.name}, not for {model}. "
-                "Leave out the start or the model."
-            )
-        return self.origin.parameters
 
 
 class Draft:
@@ -86,12 +38,12 @@ class Draft:
         self.notes += self._reasons
         if self.version.range_keys:
             values |= self._references(values)
-        self.setup = Setup(replace(wishes.given, values=values, variants=variants), (), "iso", None)
+        self.setup = Setup(replace(wishes.given, values=values, variants=variants), (), "iso", wishes.side)
 
     def rows_of(self, force: str) -> list[Samples]:
         return [rows for rows in self.samples.values() if rows.force == force]
 
-    def column(self, name: str) -> Any:
+    def column(self, name: str) -> Array:
         """An input's values in every row that is fitted."""
         return np.concatenate([rows.inputs[name] for rows in self.samples.values()])
 
@@ -112,7 +64,7 @@ class Draft:
         speed = {"QSY3", "QSY4"} if "Vx" not in self.data.inputs else set()
         return speed | (set() if self.has("Fx") else {"QSY2"})
 
-    def _leave_out(self, reason_for: Any) -> None:
+    def _leave_out(self, reason_for: Callable[[Samples], str | None]) -> None:
         for output, rows in list(self.samples.items()):
             if reason := reason_for(rows):
                 self._reasons.append(f"{output} was not fitted: {reason}.")
@@ -125,7 +77,7 @@ class Draft:
             return "it or the load is 0 in every row"
         if rows.force in OWN_SLIP and not rows.sweeps:
             slip = OWN_SLIP[rows.force]
-            return f"that needs three or more sizes of {slip}, reaching past {shown(slip, AT_REST[slip])}"
+            return f"that needs three or more sizes of {slip}, at least {shown(slip, slip_step(rows.force))} apart"
         return None
 
     def _without_force(self, rows: Samples) -> str | None:
@@ -180,6 +132,6 @@ class Draft:
                 values[key] = Value(float(f"{number:.3g}"), self.version.keys[key].si, why)
                 self.notes.append(f"{key} = {values[key]}: {why}. Set another with --fix {key}=VALUE.")
         for key, name in (("NOMPRES", "p"), ("LONGVL", "Vx")):
-            if key not in (*given, *values) and key in self.version.keys and (name, self.version.name) != ("p", "mf52"):
+            if key not in (*given, *values) and name not in self.data.inputs and name in inputs_of(self.version):
                 self.notes.append(f"The data gives no {name}, so the set has no {key}. Other programs may need one.")
         return values

@@ -22,13 +22,13 @@ _LIKELY_PER_CENT = 3.0
 
 
 def read_tables(
-    data: Any, units: Mapping[str, str], constants: Mapping[str, object], carpet: str | None
+    data: Any, units: Mapping[str, str], constants: Mapping[str, object], carpet: str | None, wheel: str | None
 ) -> list[Table]:
     sources = data if isinstance(data, list | tuple) else [data]
     if not sources:
         raise UsageError("There is no data to fit. Give a table or a list of them.")
     numbers = {name: _constant(name, given) for name, given in constants.items()}
-    tables = [read_table(source, units=units, constants=numbers, carpet=carpet) for source in sources]
+    tables = [read_table(source, units=units, constants=numbers, carpet=carpet, wheel=wheel) for source in sources]
     names = [table.name for table in tables]
     return [
         replace(table, name=f"{table.name} ({index + 1})") if names.count(table.name) > 1 else table
@@ -51,7 +51,7 @@ class Measurements:
     """`blank` is the model without coefficients, in ISO axes; `axes` are those that the data is said to be in."""
 
     def __init__(self, tables: Sequence[Table], blank: Setup, axes: str | None) -> None:
-        self.tables = [(None if axes else as_unsigned_carpet(table)) or table for table in tables]
+        self.tables = [as_unsigned_carpet(table) or table for table in tables]
         self.notes = [note for table in self.tables for note in table.notes]
         self._blank, self._axes = blank, axes or "iso"
         self._columns = [_negated(table.columns, reversed_in(table.axes or self._axes)) for table in self.tables]
@@ -132,21 +132,18 @@ class Measurements:
                 self.notes.append(f"{table.name}: kappa reaches {largest:g} as a ratio. Is it in per cent?")
 
     def _pooled(self, indices: Sequence[int], *, sizes_of_load: bool = False) -> dict[str, Samples]:
-        def joined(parts: Sequence[Any]) -> Any:
-            return np.concatenate(parts) if len(parts) > 1 else parts[0]
-
         pooled = {}
         for output in (term.name for term in OUTPUTS):
             if having := {index: self._columns[index] for index in indices if output in self._columns[index]}:
-                inputs = {name: joined([columns[name] for columns in having.values()]) for name in self.inputs}
+                inputs = {name: np.concatenate([columns[name] for columns in having.values()]) for name in self.inputs}
                 if sizes_of_load and "Fz" in inputs:
                     inputs["Fz"] = np.abs(inputs["Fz"])
-                measured = joined([columns[output] for columns in having.values()])
+                measured = np.concatenate([columns[output] for columns in having.values()])
                 lengths = [len(self.tables[index]) for index in having]
                 tests = [_kind_of_test(columns, output) for columns in having.values()]
                 rows = Samples(output, inputs, measured, np.repeat([*having], lengths), np.repeat(tests, lengths))
                 given = ~np.isnan(measured)
-                if given.any() and (output in self._blank.model.symbols or not sizes_of_load):
+                if given.any():
                     pooled[output] = rows if given.all() else rows[given]
         return pooled
 

@@ -2,10 +2,11 @@
 
 from mfref.fit.draft import Draft
 from mfref.fit.levels import SLIPS
+from mfref.fit.samples import OWN_SLIP
 
 
 def valid_ranges(draft: Draft) -> dict[str, tuple[float, float]]:
-    """What the fitted rows span, in SI and ISO axes. A curve that came from the start keeps the start's range."""
+    """What the fitted rows span, in SI and ISO axes. What they do not test keeps the start's range."""
     ranges = {}
     for name in draft.data.inputs:
         values = draft.column(name)
@@ -15,10 +16,9 @@ def valid_ranges(draft: Draft) -> dict[str, tuple[float, float]]:
         if name in SLIPS:
             low, high = (-high, high) if draft.data.is_unsigned else (min(low, 0.0), max(high, 0.0))
         ranges[name] = (low + 0.0, high + 0.0)
+    if origin := draft.wishes.origin:
+        untested = [slip for force, slip in OWN_SLIP.items() if force != "Mz" and not draft.rows_of(force)]
+        ranges |= {name: ends for name, ends in origin.ranges.items() if name in untested or name not in ranges}
     if "gamma" in draft.version.inputs:
         ranges.setdefault("gamma", (0.0, 0.0))
-    if origin := draft.wishes.origin:
-        for name, force in (("kappa", "Fx"), ("alpha", "Fy")):
-            if name in origin.ranges and not draft.rows_of(force):
-                ranges[name] = origin.ranges[name]
     return ranges

@@ -27,7 +27,7 @@ def recorded(draft: Draft, outcome: Outcome, name: str, axes: str | None) -> Tyr
             values[key] = stated(keys[key], number)
         else:
             why = "held during the fit" if key in draft.wishes.fixed else "not determined by the data"
-            values[key] = values.get(key, stated(keys[key], number))._replace(source=why)
+            values[key] = draft.wishes.given.values.get(key, stated(keys[key], number))._replace(source=why)
 
     ranges = {}
     for key, ends in valid_ranges(draft).items():
@@ -39,13 +39,15 @@ def recorded(draft: Draft, outcome: Outcome, name: str, axes: str | None) -> Tyr
             size = size_of(_RANGE_UNITS[key], INPUTS[key].si)
             ranges[key] = Range(low / size, high / size, _RANGE_UNITS[key])
 
-    tables = ", ".join(f"{table.name} ({len(table)} rows)" for table in draft.data.tables)
+    tables = draft.data.tables
+    data = " and ".join(table.name for table in tables) if len(tables) <= 2 else f"{len(tables)} tables"
     origin = f", starting from {draft.wishes.origin.name}" if draft.wishes.origin else ""
     parameters = replace(
         parameters,
         name=name,
         values={key: values[key] for key in draft.version.coefficients if key in values},
         ranges=ranges,
-        source=f"fitted by mfref to {tables}{origin}",
+        source=f"fitted by mfref to {data}{origin}",
+        description="\n".join(f"Data: {table.name} ({len(table)} rows)" for table in tables),
     )
-    return load(parameters, axes=axes)
+    return load(parameters, axes=axes, side=draft.wishes.side)

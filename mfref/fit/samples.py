@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.fit.levels import SLIPS, Array, Inputs, at_rest
+from mfref.fit.levels import AT_REST, SLIPS, Array, Inputs, at_rest
 
 OWN_SLIP = {"Fx": "kappa", "Fy": "alpha", "Mz": "alpha"}
 _BINS = 25
+_ROWS_FOR_SHAPE = 5000
 
 
 class Shape(NamedTuple):
@@ -48,7 +49,7 @@ class Samples:
     @property
     def sweeps(self) -> bool:
         """Whether the output's own slip moves enough to show a curve."""
-        return not at_rest(OWN_SLIP[self.force], self.slip).all() and len(np.unique(np.abs(self.slip))) >= 3
+        return len(np.unique(np.round(np.abs(self.slip) / slip_step(self.force)))) >= 3
 
     @property
     def is_pure(self) -> NDArray[np.bool_]:
@@ -76,6 +77,9 @@ class Samples:
         return self[np.sort(np.concatenate([shuffled[tests == test][:most] for test in np.unique(tests)]))]
 
     def shape(self) -> Shape:
+        return self.purest().thinned(_ROWS_FOR_SHAPE)._shape()
+
+    def _shape(self) -> Shape:
         grip = self.inputs.get("Fz", np.ones(len(self))) * self.inputs.get("mu", 1.0)
         usable = np.flatnonzero((self.slip != 0) & (grip > 0))
         order = usable[np.argsort(np.abs(self.slip[usable]))]
@@ -87,6 +91,11 @@ class Samples:
         peak = np.abs(heights).max()
         rising = np.argmax(np.abs(heights) >= 0.4 * peak)
         return Shape(float(peak), float(heights[rising] / slips[rising]))
+
+
+def slip_step(force: str) -> float:
+    """Slips closer than this may be one slip with a rig's scatter."""
+    return 2 * AT_REST[OWN_SLIP[force]]
 
 
 def _odd_part(slips: Array, values: Array) -> float:

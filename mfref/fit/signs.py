@@ -9,6 +9,8 @@ from mfref.fit.samples import OWN_SLIP, Samples
 from mfref.models.axes import AXES, reversed_in
 
 _ISO_SLOPES = {"Fx": 1, "Fy": -1, "Mz": 1}
+# A table with less of the greatest force than this may show only drag or an offset.
+_CLEAR_SHARE = 0.3
 _SYMPTOMS = {
     "Fz": "the load has the other sign",
     "Fx": "Fx falls as kappa grows",
@@ -21,21 +23,20 @@ def backwards(samples: Mapping[str, Samples], names: Sequence[str]) -> dict[str,
     """For each force or Mz that shows a curve, whether it runs against ISO axes. `names` are the tables'."""
     found = {}
     for rows in samples.values():
-        if rows.force in OWN_SLIP and rows.sweeps:
-            found[rows.force] = _is_backwards(rows.purest())
+        if OWN_SLIP.get(rows.force) in rows.inputs and rows.sweeps:
+            peak, slope = rows.shape()
+            found[rows.force] = slope * _ISO_SLOPES[rows.force] < 0
             # Single sweeps of Mz can be mostly offset, so only the forces are judged table by table.
             parts = {} if rows.force == "Mz" else {i: rows[rows.tables == i] for i in np.unique(rows.tables)}
-            ways = {_is_backwards(part.purest()): names[index] for index, part in parts.items() if part.sweeps}
+            shapes = {names[index]: part.shape() for index, part in parts.items() if part.sweeps}
+            clear = {name: shape for name, shape in shapes.items() if shape.peak > _CLEAR_SHARE * peak}
+            ways = {shape.slope * _ISO_SLOPES[rows.force] < 0: name for name, shape in clear.items()}
             if len(ways) > 1:
                 raise UsageError(
                     f"{ways[True]} and {ways[False]} give {rows.force} opposite signs at the same slip, "
                     "so they are in different axes. Convert one of them."
                 )
     return found
-
-
-def _is_backwards(rows: Samples) -> bool:
-    return rows.thinned(5000).shape().slope * _ISO_SLOPES[rows.force] < 0
 
 
 def mended(axes: str, wrong: Mapping[str, bool]) -> tuple[frozenset[str], str]:

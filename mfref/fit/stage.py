@@ -68,7 +68,9 @@ class Stage:
     def search(self, starts: Sequence[Values]) -> None:
         """Go to the best fit from any of the starts; of those that are as good, the first."""
         points = [[start.get(name, value) for name, value in self.values.items()] for start in starts]
-        inside = dict.fromkeys(tuple(np.clip(point, *self._bounds)) for point in points)
+        inside = dict.fromkeys(
+            tuple(np.where(self._candidates, np.clip(point, *self._bounds), self._x)) for point in points
+        )
         found = [self._settled(np.array(point), None, _ROUGH) for point in inside]
         # Each run has estimated the noise for itself, so they are compared under one estimate.
         self._some.weigh(found[0])

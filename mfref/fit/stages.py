@@ -33,7 +33,9 @@ class Fitter:
         if loss not in LOSSES:
             raise UsageError(f"There is no loss {quoted(loss)}. {suggestion(loss, LOSSES)}")
         self.draft, self.loss, self.bounded, self.progress = draft, loss, bounded, progress
-        self.grid = grid_over(valid_ranges(draft))
+        # Like the audit, this ignores a start's pressure range, which is often only a tool's default.
+        ranges = valid_ranges(draft).items()
+        self.grid = grid_over({name: ends for name, ends in ranges if name != "p" or name in draft.data.inputs})
         given = draft.wishes.given
         self.given = {name: given.in_si(name) for name in given.values}
         self.known = {symbol.name: value for symbol, value in draft.setup.binding.values.items()}
@@ -123,7 +125,7 @@ class Fitter:
         load = float(np.median(loads[loads > 0]))
         if rows.force not in OWN_SLIP:
             return Look(0.0, 0.0, load, self.known)
-        peak, slope = rows.thinned(5000).shape()
+        peak, slope = rows.shape()
         if not peak:
             raise UsageError(f"{rows.force} shows no curve against {OWN_SLIP[rows.force]}. Check the data's columns.")
         setup = self.draft.setup

@@ -53,6 +53,31 @@ def test_tables_in_different_axes_are_refused():
         mfref.fit([ROWS, negated("Fy", "Mz")], "bakker1987")
 
 
+def test_drag_in_a_cornering_test_is_not_taken_for_wrong_axes():
+    columns = dict(random_rows(TRUTH, 300, np.random.default_rng(1), kappa=np.linspace(0, 0.02)).columns)
+    drag = table_of({name: columns[name] for name in ("Fz", "kappa", "alpha")} | {"Fx": np.full(300, -40.0)})
+    assert not any("axes" in note for note in mfref.fit([ROWS, drag], "bakker1987").notes)
+
+
+def test_data_of_the_other_side_mirrors_the_start():
+    right = mfref.load("mf61-example", side="right")
+    rows = random_rows(right, 300, np.random.default_rng(0), outputs=["Fy"], kappa=[0])
+    tyre = mfref.fit(rows, start="mf61-example", side="right").tyre
+    assert tyre.parameters.side == "left"
+    assert tyre.parameters.in_si("PVY1") == pytest.approx(right.parameters.in_si("PVY1"))
+    assert rmse_on(tyre, "Fy", rows) < 1e-6
+
+
+def test_notes_that_are_alike_are_counted(tmp_path):
+    for load in (2000, 3500, 5000, 6500):
+        columns = {name: values[ROWS.columns["Fz"] == load] for name, values in ROWS.columns.items() if name != "Fz"}
+        with (tmp_path / f"Fz{load}N.csv").open("wb") as file:
+            write_table(file, columns, ROWS.units)
+    result = mfref.fit(sorted(tmp_path.iterdir()), "bakker1987")
+    assert sum("file's name" in note for note in result.notes) == 4
+    assert "(3 more notes like this.)" in str(result)
+
+
 def test_quantities_and_constants():
     alpha = Q(np.linspace(-12, 12, 49), "deg")
     data = {"alpha": alpha, "Fy": TRUTH.evaluate(Fz=Q(4, "kN"), alpha=alpha).Fy.to("lbf")}
@@ -67,6 +92,13 @@ def test_fixed_coefficients_stay():
     assert [values[name].magnitude for name in ("a0", "a3", "b5", "b8")] == [1.4, 60, 0, 0]
     assert not {"a0", "a3", "b5"} & {*result.standard_errors, *result.undetermined}
     assert result.r2["Fy"] > 0.999
+
+
+def test_a_weight_held_by_name_is_written_as_it_was_held():
+    rows = random_rows(mfref.load("mf61-example"), 300, np.random.default_rng(0), outputs=["Fx"])
+    result = mfref.fit(rows, fix=["RBX1"])
+    assert result.tyre.provenance["RBX1"] == "held during the fit"
+    assert result.r2["Fx"] > 0.9999
 
 
 def test_a_start_keeps_what_the_data_does_not_show():

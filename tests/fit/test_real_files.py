@@ -11,6 +11,7 @@ from fit.fit_cases import (
     mfpy_files,
     mfpy_pooled,
     mfpy_rmse,
+    padded_carsim,
     rmse_on,
 )
 from support import needs_shared
@@ -20,6 +21,8 @@ from mfref import Q
 from mfref.formats.tables import read_table
 
 pytestmark = needs_shared
+
+CARSIM_RMSE = {"Fx": Q(3.0, "N"), "Fy": Q(5.5, "N"), "Mz": Q(0.29, "N*m")}
 
 
 def fitted(*arguments, **options):
@@ -40,9 +43,13 @@ def test_one_fit_of_the_rig_data_beats_the_published_one(tmp_path):
 @pytest.mark.parametrize("path", CARSIM_FILES, ids=lambda path: path.suffix)
 def test_carsim_tables(path):
     result = fitted(path, "bakker1987", units=WORKBOOK_UNITS if path.suffix == ".xlsx" else {})
-    for output, limit in {"Fx": Q(3.0, "N"), "Fy": Q(5.5, "N"), "Mz": Q(0.29, "N*m")}.items():
-        assert result.rmse[output] <= limit
+    assert all(result.rmse[output] <= limit for output, limit in CARSIM_RMSE.items())
     assert result.tyre.ranges["kappa"] == (-1, 1)
+
+
+def test_carsim_tables_with_their_padding():
+    result = fitted(padded_carsim(), "bakker1987")
+    assert all(result.rmse[output] <= limit for output, limit in CARSIM_RMSE.items())
 
 
 def test_mfpy_pure_slip():

@@ -147,7 +147,7 @@ def test_the_file_holds_the_fit_and_its_range(model, suffix, levels, tmp_path):
         (without(rows_of(CLASSIC), "Fz"), "mf61", "gives no load"),
         (without(rows_of(CLASSIC), "Fx", "Fy", "Mz"), "mf61", "no force or moment"),
         (rows_of(CLASSIC, outputs=["Mz"]), "mf61", "builds it on Fy"),
-        (rows_of(CLASSIC, outputs=["Fy"], alpha=np.linspace(0, 0.003)), "pac89", "reaching past 0.25 deg"),
+        (rows_of(CLASSIC, outputs=["Fy"], alpha=np.linspace(0, 0.003)), "pac89", "at least 0.5 deg apart"),
         (rows_of(CLASSIC, outputs=["Fy"], alpha=np.linspace(0, 12)), "pac89", "deg meant, not rad"),
         (table_of({**rows_of(CLASSIC).columns, "Fz": np.full(600, 4e6)}), "pac89", "4000 N meant"),
         (rows_of(MF61, outputs=["Fy"], phit=[0, 1]), "mf61", "turn slip"),
