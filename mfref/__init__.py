@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mfref.check import check
 from mfref.errors import (
     FileError,
     MfrefError,
@@ -17,12 +18,20 @@ from mfref.export import export
 from mfref.fit import fit
 
 if TYPE_CHECKING:
+    from mfref.check.candidates import CFunction, OctaveFunction, Program, PythonFile
     from mfref.parameters import ParameterSet
+    from mfref.pytest_plugin import suite
     from mfref.tyre import Tyre, basic, load
     from mfref.units.quantities import Q, slip_angle, slip_ratio, weight
 
 __version__ = "0.1.0"
 __all__ = [
+    "CFunction",
+    "OctaveFunction",
+    "Program",
+    "PythonFile",
+    "check",
+    "suite",
     "FileError",
     "MfrefError",
     "MfrefWarning",
@@ -46,6 +55,8 @@ __all__ = [
 # Pytest imports this package for its plugin in every run, and `mfref --help` needs neither sympy nor pint.
 _LAZY = {
     "ParameterSet": "parameters",
+    "suite": "pytest_plugin",
+    **dict.fromkeys(("CFunction", "OctaveFunction", "Program", "PythonFile"), "check.candidates"),
     **dict.fromkeys(("Tyre", "basic", "load"), "tyre"),
     **dict.fromkeys(("Q", "slip_angle", "slip_ratio", "weight"), "units.quantities"),
 }

@@ -64,3 +64,8 @@ def quoted(text: object, limit: int = 60) -> str:
     """Users' text for a message: shortened, with control characters escaped."""
     shown = str(text)
     return repr(shown if len(shown) <= limit else shown[:limit] + "...")
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)

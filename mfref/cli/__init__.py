@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 import mfref
-from mfref.errors import MfrefError
+from mfref.errors import MfrefError, printable
 
 WRONG, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -43,7 +43,7 @@ class _Commands(click.Group):
         # Click would exit with 1 on Ctrl-C or a closed pipe, and 1 means that an implementation is wrong.
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
+                warnings.showwarning = lambda message, *_: click.echo(printable(f"Warning: {message}"), err=True)
                 try:
                     return super().invoke(ctx)
                 finally:
@@ -53,7 +53,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
         except (MfrefError, OSError, MemoryError) as error:
-            click.echo(f"Error: {str(error) or 'out of memory'}", err=True)
+            click.echo(printable(f"Error: {str(error) or 'out of memory'}"), err=True)
             ctx.exit(BAD_INPUT)
 
 

@@ -33,6 +33,7 @@ def command(
     points: str | None,
     unit: Sequence[str],
     carpet: str | None,
+    wheel: str | None,
     outputs: Sequence[str],
     explain: bool,
     style: str,
@@ -51,7 +52,7 @@ def command(
     mfref eval tyre.tir --Fz 4kN --kappa 10% --alpha -20:20:0.5deg --format csv
     """
     tyre = load(source, variant=variant, axes=axes, side=side)
-    inputs = _from_table(tyre, points, unit, carpet, typed) if points else grid(typed_values(typed))
+    inputs = _from_table(tyre, points, unit, carpet, wheel, typed) if points else grid(typed_values(typed))
     forces = [term.name for term in FORCES if term.name in tyre.outputs]
     wanted = names(outputs) or forces or list(tyre.default_outputs())
     single = all(values.size == 1 for values in inputs.values())
@@ -76,11 +77,11 @@ def command(
 
 
 def _from_table(
-    tyre: Tyre, path: str, unit: Sequence[str], carpet: str | None, typed: Mapping[str, Sequence[str]]
+    tyre: Tyre, path: str, unit: Sequence[str], carpet: str | None, wheel: str | None, typed: Mapping[str, Sequence[str]]
 ) -> dict[str, Any]:
     from mfref.formats.tables import read_table
 
-    table = read_table(path, units=pairs(unit, "--unit"), constants=single_values(typed), carpet=carpet)
+    table = read_table(path, units=pairs(unit, "--unit"), constants=single_values(typed), carpet=carpet, wheel=wheel)
     for remark in table.notes:
         note(remark)
     inputs = tyre.columns_of(table)

@@ -46,6 +46,7 @@ input_options = _all(
 table_options = _all(
     click.option("--unit", multiple=True, metavar="NAME=UNIT", help="The unit of a column that states none."),
     click.option("--carpet", metavar="OUTPUT", help="What a slip-by-load carpet holds, if it does not say."),
+    click.option("--wheel", metavar="AXLE,SIDE", help="Which tyre of a CarSim file, if they differ."),
 )
 
 

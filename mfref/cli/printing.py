@@ -4,10 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-
-def printable(text: str) -> str:
-    """Text from a file, without the control characters that a terminal would obey."""
-    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+from mfref.errors import printable
 
 
 def say(text: str = "") -> None:

@@ -5,20 +5,24 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from mfref.errors import FileError
 
 PathLike = str | os.PathLike[str]
+_PIECE = 1 << 20
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The file's content, refused if it is larger than `limit` bytes."""
     try:
         with Path(path).open("rb") as file:
-            # A pipe or device reports no size, so the read is bounded too.
-            data = None if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
+            size = os.fstat(file.fileno()).st_size
+            # A pipe or device reports no size, so it is read in pieces, up to the limit.
+            pieces = islice(iter(lambda: file.read(size or _PIECE), b""), limit // (size or _PIECE) + 1)
+            data = None if size > limit else b"".join(pieces)
     except (OSError, ValueError) as error:
         raise FileError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
     if data is None or len(data) > limit:

@@ -72,6 +72,7 @@ def _copied(again: Again, definitions: Definitions, copies: dict[tuple[Term, Exp
             copy = equation.substituted(
                 changed, Hook(old.name + again.suffix, old.unit, f"{old.meaning}, for {again.term}")
             )
+            copy.term.original = old
             changed[old] = copies.setdefault((old, copy.expr), copy.term)
             added[copy.term] = copy
     return added | {again.term: Equation(again.term, substitute(again.expr, changed), again.source, generated=True)}

@@ -38,6 +38,9 @@ class Input(Named):
 class Term(Named):
     """A value that an equation defines."""
 
+    original: "Term | None" = None
+    """The term of which this is a second evaluation, if it is one."""
+
 
 class Hook(Term):
     """A term that exists so that a variant can replace it. While it is a bare symbol or number it is left out."""

@@ -1,0 +1,1 @@
+"""Says why a candidate differs from the reference."""

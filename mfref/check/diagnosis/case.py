@@ -1,0 +1,123 @@
+"""What every kind of explanation works with: a sample of the evidence, and one standard of proof."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mfref.check.comparison import Comparison
+from mfref.check.points import Array, Points
+from mfref.check.report import Finding
+
+_SAMPLE = 160
+_HOPELESS = 1e30
+# An explanation must also remove most of the error, or a loose tolerance would confirm anything.
+_LEAST_GAIN = 3.0
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A fault that reproduces the candidate. The lower its `cost`, the likelier it is to be what someone typed."""
+
+    findings: tuple[Finding, ...]
+    cost: float
+    misfit: float
+    """The worst remaining error, as a multiple of the precision that the candidate shows."""
+
+
+class Case:
+    """Predictions have the shape (..., outputs, points)."""
+
+    def __init__(self, whole: Comparison, *, certain: bool, size: int = _SAMPLE) -> None:
+        self.whole, self.certain, self.tyre = whole, certain, whole.tyre
+        self.usable = whole.given & ~whole.not_finite
+        self.whole_tolerance = whole.lenient if certain else whole.strict
+        self.wrong = self.usable & (whole.error > self.whole_tolerance)
+        self.outputs = list(whole.evidence.outputs)
+        self.failing = [name for name, row in zip(self.outputs, self.wrong, strict=True) if row.any()]
+        rows = self._sample(size)
+        self.inputs: Points = {name: values[rows] for name, values in whole.evidence.inputs.items()}
+        self.given, self.tolerance = self.usable[:, rows], self.whole_tolerance[:, rows]
+        self.observed, self.expected = (np.where(self.given, part[:, rows], 0.0) for part in (whole.observed, whole.expected))
+
+    def _sample(self, size: int) -> Any:
+        """Rows spread evenly, with some wrong ones of each output among them however rare they are."""
+
+        def spread(rows: Any, count: int) -> Any:
+            return rows if len(rows) <= count else np.random.default_rng(0).choice(rows, count, replace=False)
+
+        rare = [spread(np.flatnonzero(row), size // 16) for row in self.wrong]
+        return np.unique(np.concatenate([spread(np.flatnonzero(self.usable.any(axis=0)), size), *rare]))
+
+    def only(self, outputs: Sequence[str], size: int = _SAMPLE) -> "Case":
+        whole = self.whole if list(outputs) == self.outputs else Comparison(self.tyre, self.whole.evidence.taken(slice(None), outputs))
+        return Case(whole, certain=self.certain, size=size)
+
+    def supports(self, unknowns: int) -> bool:
+        """Whether so many values are wrong that fitting these unknowns to them would be no coincidence."""
+        return int(self.wrong.sum()) >= 2 and int(self.given.sum()) >= 4 * unknowns + 2
+
+    def residuals(self, predicted: Array) -> Array:
+        """In multiples of the tolerance."""
+        scaled = np.where(self.given, (predicted - self.observed) / self.tolerance, 0.0)
+        return np.clip(np.where(np.isnan(scaled), _HOPELESS, scaled), -_HOPELESS, _HOPELESS)
+
+    def loss(self, predicted: Array) -> Array:
+        """For each output, how many e-folds the errors exceed the tolerance by. Exact parts count, unlike in a mean square."""
+        return np.log(np.maximum(abs(self.residuals(predicted)), 1.0)).sum(axis=-1) / np.maximum(self.given.sum(axis=-1), 1)
+
+    def fits(self, predicted: Array) -> Any:
+        residuals = self.residuals(predicted)
+        gained = _LEAST_GAIN**2 * np.sum(residuals**2, axis=(-2, -1)) <= np.sum(self.residuals(self.expected) ** 2)
+        return np.all(abs(residuals) <= 1, axis=(-2, -1)) & gained
+
+    def confirmed(self, predict: Callable[[Points], Array], cost: float, *findings: Finding) -> list[Explanation]:
+        """The explanation, if it reproduces every value that the candidate gave."""
+        error = np.where(self.usable, abs(predict(self.whole.evidence.inputs) - self.whole.observed), 0.0)
+        if not np.all(error <= self.whole_tolerance):
+            return []
+        return [Explanation(findings, cost, float(np.max(error / self.whole.strict)))]
+
+
+def minimise(residuals: Callable[[Array, Any], Array], start: Array, scale: Any, steps: int = 30) -> tuple[Array, Array]:
+    """Many problems of one unknown at once, by damped Gauss-Newton steps: the best values and their sums of squares.
+
+    `residuals(values, rows)` gives one row of residuals for each of the problems `rows`.
+    """
+    x, scale, rows = start.copy(), np.broadcast_to(scale, start.shape), np.arange(len(start))
+    found = residuals(x, rows)
+    cost, trust = np.sum(found**2, axis=1), np.ones(len(start))
+    for _ in range(steps):
+        nudge = 1e-7 * (abs(x[rows]) + scale[rows])
+        slope = (residuals(x[rows] + nudge, rows) - found[rows]) / nudge[:, None]
+        step = np.nan_to_num(-np.sum(slope * found[rows], axis=1) / np.sum(slope**2, axis=1), posinf=0.0, neginf=0.0)
+        trial = x[rows] + trust[rows] * step
+        tried = residuals(trial, rows)
+        gain = 1 - np.sum(tried**2, axis=1) / cost[rows]
+        better = gain > 0
+        moved = rows[better]
+        x[moved], found[moved], cost[moved] = trial[better], tried[better], np.sum(tried[better] ** 2, axis=1)
+        trust[rows] = np.where(better, np.minimum(1, 2 * trust[rows]), trust[rows] / 5)
+        rows = rows[np.where(better, gain > 1e-3, trust[rows] > 5e-3) & (step != 0) & (cost[rows] > 1e-10)]
+        if not rows.size:
+            break
+    return x, cost
+
+
+def shortest(value: float, holds: Callable[[float], Any]) -> float:
+    """The value with as few digits as still hold."""
+    return next((short for short in (0.0, *(float(f"{value:.{digits}g}") for digits in range(1, 12))) if holds(short)), value)
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def match(names: Sequence[str]) -> str:
+    return f"{listed(names)} {'matches' if len(names) == 1 else 'match'}"
+
+
+def digits(value: float) -> int:
+    """A number with few digits is likelier to be one that somebody typed."""
+    return len(f"{abs(value):.12g}".split("e")[0].replace(".", "").strip("0"))

@@ -1,0 +1,130 @@
+"""The order in which explanations are tried. None is stated until it has reproduced the candidate."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mfref.check.comparison import Comparison
+from mfref.check.diagnosis import dependence, edits
+from mfref.check.diagnosis.case import Case, Explanation, listed
+from mfref.check.diagnosis.coefficients import Coefficients
+from mfref.check.diagnosis.conventions import best_reading, findings_of, relative_error
+from mfref.check.diagnosis.region import region
+from mfref.check.diagnosis.terms import FreeTerm, Terms
+from mfref.check.diagnosis.variants import best_variant
+from mfref.check.report import Finding
+
+_MOST_ALTERNATIVES = 3
+# A convention that leaves some error is named only if it removes nearly all of it.
+_CONVINCING = 0.1
+_TYPED_NUMBER = 1.35
+
+
+class Branch(NamedTuple):
+    """The case once some conventions or variants are allowed for."""
+
+    case: Case
+    findings: tuple[Finding, ...] = ()
+    convincing: bool = True
+
+
+def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
+    """The causes, likeliest first. Unless the error is `certain`, only one that explains it exactly counts."""
+    with np.errstate(all="ignore"):
+        branches = _branches(Case(comparison, certain=certain))
+        for case, findings, _ in branches:
+            if not case.failing:
+                return list(findings)
+        for case, findings, _ in branches[:2]:
+            if causes := _exact(case):
+                return [*findings, *causes]
+        if not certain:
+            return []
+        case, findings, _ = next(branch for branch in branches if branch.convincing)
+        return [*findings, *_output_by_output(case)]
+
+
+def _branches(case: Case) -> list[Branch]:
+    """The case as it is, and under the best conventions and variant; those that fit best first."""
+    branches = [Branch(case), *_reread(Branch(case))]
+    for branch in list(branches):
+        if all(each.case.failing for each in branches) and (other := best_variant(branch.case)):
+            varied = Branch(other[0], (*branch.findings, other[1]), convincing=False)
+            branches += [varied, *(_reread(varied) if varied.case.failing and not branch.findings else ())]
+    return sorted(branches, key=lambda each: float(each.case.loss(each.case.expected).sum()) + 0.05 * len(each.findings))
+
+
+def _reread(branch: Branch) -> list[Branch]:
+    if (reading := best_reading(branch.case)) is None:
+        return []
+    case = reading.applied(branch.case)
+    if case.usable.sum() < 0.9 * branch.case.usable.sum():  # the reference has no value at the inputs so read
+        return []
+    convincing = branch.convincing and relative_error(case) < _CONVINCING * min(1.0, relative_error(branch.case))
+    return [Branch(case, (*findings_of(reading, branch.case, case), *branch.findings), convincing)]
+
+
+def _exact(case: Case) -> list[Finding]:
+    """Wrong coefficients or one wrong equation that reproduce every value."""
+    coefficients = Coefficients(case)
+    found = coefficients.single()
+    if not found or min(each.cost for each in found) > _TYPED_NUMBER:
+        found += coefficients.swapped()
+    suspects = Terms(case).suspects()
+    if found:  # a slip in the coefficient's equation, or in one that uses its result, would look the same
+        hosts = {name for each in found for finding in each.findings for name in finding.terms}
+        suspects = [each for each in suspects if each.name in hosts or hosts & {symbol.name for symbol in each.expr.free_symbols}]
+    found += [each for suspect in suspects if suspect.could_explain for each in edits.explanations(suspect)]
+    return _ranked(found or coefficients.together())
+
+
+def _ranked(explanations: Iterable[Explanation]) -> list[Finding]:
+    ranked = sorted(explanations, key=lambda each: each.cost)
+    best_fit = max(min((each.misfit for each in ranked), default=1.0), 1.0)
+    findings: list[Finding] = []
+    for each in (each for each in ranked if each.misfit <= 3 * best_fit):
+        if not findings:
+            findings += each.findings
+        elif not any(each.findings[0].terms[0] in finding.terms for finding in findings):
+            findings += [replace(finding, alternative=True) for finding in each.findings]
+    return findings[: max(_MOST_ALTERNATIVES, sum(not finding.alternative for finding in findings))]
+
+
+def _output_by_output(case: Case) -> list[Finding]:
+    """One term for all the wrong outputs if there is one; otherwise each output on its own, in the model's order."""
+    if located := _located(case):
+        return located
+    tyre, findings, wrong_terms = case.tyre, [], set()
+    order = list(tyre.model.equations)
+    for name in sorted(case.failing, key=lambda name: order.index(tyre.symbol(name))):
+        if wrong_terms & tyre.model.upstream([tyre.symbol(name)]):  # it is wrong for a reason already given
+            continue
+        part = case.only([name])
+        causes = (_exact(part) or _located(part)) if len(case.failing) > 1 else []
+        findings += causes or [_unexplained(part)]
+        named = [term for finding in causes if not finding.alternative for term in finding.terms]
+        wrong_terms |= {tyre.symbol(term) for term in (name, *named)}
+    return sorted(findings, key=lambda finding: finding.kind == "unexplained")
+
+
+def _able(case: Case) -> list[FreeTerm]:
+    return [suspect for suspect in Terms(case).suspects() if suspect.could_explain]
+
+
+def _located(case: Case) -> list[Finding]:
+    findings = {each.terms: each for each in reversed(dependence.locate(_able(case.only(case.outputs, dependence.SAMPLE))))}
+    first, *others = [*reversed(findings.values()), None]
+    return [first, *(replace(each, alternative=True) for each in others[: _MOST_ALTERNATIVES - 1] if each)] if first else []
+
+
+def _unexplained(case: Case) -> Finding:
+    where = region(case.whole.evidence.inputs, case.wrong[0], case.usable[0])
+    share = relative_error(case)
+    if not case.supports(1):
+        advice = "So few points cannot tell a wrong coefficient or equation; `mfref vectors` writes enough."
+    else:
+        advice = "No unit, sign, variant, coefficient or single equation explains that."
+        advice += " If it is a lookup table or measured, give a tolerance." if share < 0.2 else ""
+    return Finding("unexplained", (), f"{listed(case.failing)} is wrong by up to {100 * share:.2g} % of its peak, {where}. {advice}")

@@ -1,0 +1,164 @@
+"""Every way in leads here: gather evidence, compare, run the laws, diagnose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from mfref.check import TIMEOUT
+from mfref.check.candidates import CandidateError, Runner, running
+from mfref.check.comparison import Comparison, described, point_of
+from mfref.check.diagnosis.region import region
+from mfref.check.evidence import Evidence, parse_tolerance, predictor
+from mfref.check.laws import run_laws, skipped_laws
+from mfref.check.points import SLIPS, Points, fixed_points, slip_values, spans
+from mfref.check.precision import precisions
+from mfref.check.report import Finding, LawResult, Report
+from mfref.errors import UsageError
+from mfref.formats.tables import read_table
+from mfref.models.common import INPUTS
+from mfref.symbolic import Term
+from mfref.tyre import Tyre
+from mfref.units.text import size_of
+
+
+@dataclass(frozen=True)
+class Options:
+    signature: str | None = None
+    tolerance: object = None
+    timeout: float = TIMEOUT
+    fixed: Mapping[str, float] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    carpet: str | None = None
+    wheel: str | None = None
+
+
+def check(candidate: Any, tyre: Tyre, options: Options) -> Report:
+    if not 0 < options.timeout < np.inf:
+        raise UsageError(f"The timeout is {options.timeout}; it needs a number of seconds above 0.")
+    if (runner := running(candidate, tyre, options.signature, options.timeout)) is None:
+        return _check_table(candidate, tyre, options)
+    with runner:
+        return _check_code(runner, tyre, options)
+
+
+def _check_table(source: Any, tyre: Tyre, options: Options) -> Report:
+    if options.signature:
+        raise UsageError("A table states its units in its header, so it takes no signature.")
+    terms = {name: symbol.si for name, symbol in tyre.model.symbols.items() if isinstance(symbol, Term)}
+    table = read_table(
+        source, units=options.units, constants=options.fixed, terms=terms, carpet=options.carpet, wheel=options.wheel, allow_not_finite=True
+    )
+    columns = tyre.columns_of(table)
+    inputs = {name: values for name, values in columns.items() if name in INPUTS}
+    outputs = {name: values for name, values in columns.items() if name not in INPUTS}
+    if not outputs or not inputs:
+        raise UsageError(f"{table.name} needs columns of inputs and of results, such as Fz [N], alpha [deg], Fy [N].")
+    if empty := [name for name, values in outputs.items() if np.isnan(values).all()]:
+        raise UsageError(f"The column {empty[0]} of {table.name} is empty. Fill it in or take it out.")
+    tyre.evaluate_si([next(iter(inputs))], inputs)  # refuses impossible inputs
+    sizes = {name: size_of(table.units[name], tyre.symbol(name).si) for name in columns}
+    evidence = _evidence(tyre, inputs, outputs, sizes, options, printed_inputs=True)
+    laws = skipped_laws(outputs, "a table cannot be run at new points")
+    return _judged(table.name, Comparison(tyre, evidence), laws, list(table.notes), {})
+
+
+def _check_code(runner: Runner, tyre: Tyre, options: Options) -> Report:
+    signature, fixed = runner.signature, options.fixed
+    if both := [name for name in fixed if name in signature.inputs]:
+        raise UsageError(f"{both[0]} is an argument in the signature, so it cannot be held fixed as well.")
+    if "Fz" in tyre.inputs and "Fz" not in (*signature.inputs, *fixed):
+        raise UsageError("The signature has no Fz. Add it, or give the load that the code assumes: --Fz 4kN, or at=.")
+    if fixed:
+        tyre.evaluate_si(list(fixed), {**dict.fromkeys({"Fz"} & set(tyre.inputs), 0.0), **fixed})  # refuses impossible ones
+    points = fixed_points(tyre, {name: signature.sizes[name] for name in signature.inputs}, fixed)
+    inputs = {**points, **{name: np.full(len(next(iter(points.values()))), value) for name, value in fixed.items()}}
+    predictor(tyre, signature.outputs, inputs)(inputs)  # what the set cannot compute is bad input, not a finding
+    parse_tolerance(options.tolerance, tyre, signature.outputs)
+    try:
+        outputs = runner.run(points)
+        errors = dict(runner.errors)
+        sizes = {**dict.fromkeys(fixed, 1.0), **signature.sizes}
+        comparison = Comparison(tyre, _evidence(tyre, inputs, outputs, sizes, options, printed_inputs=False))
+        laws = run_laws(runner, comparison, fixed)
+        sweeps = _sweeps(runner, tyre, fixed)
+    except CandidateError as failure:
+        return Report(runner.name, _title(tyre), (failure.finding,))
+    return replace(_judged(runner.name, comparison, laws, [], errors), sweeps=sweeps)
+
+
+def _evidence(
+    tyre: Tyre, inputs: Points, outputs: Points, sizes: Mapping[str, float], options: Options, *, printed_inputs: bool
+) -> Evidence:
+    strict, lenient = precisions(inputs, outputs, sizes, printed_inputs=printed_inputs)
+    return Evidence(inputs, outputs, strict, lenient, parse_tolerance(options.tolerance, tyre, outputs), sizes)
+
+
+def _judged(
+    name: str, comparison: Comparison, laws: tuple[LawResult, ...], notes: list[str], errors: Mapping[int, str]
+) -> Report:
+    evidence, tolerance = comparison.evidence, comparison.strict
+    causes: list[Finding] = []
+    meaning = "your tolerance" if evidence.allowed else evidence.strict.meaning
+    if comparison.differs(comparison.strict):
+        from mfref.check.diagnosis.search import diagnose
+
+        # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
+        certain = comparison.differs(comparison.lenient)
+        causes = diagnose(comparison, certain=certain)
+        if not causes:
+            tolerance, meaning = comparison.lenient, evidence.lenient.meaning
+    if unanswered := int((~np.isfinite(comparison.expected)).any(axis=0).sum()):
+        notes.append(f"The reference has no value at {unanswered} points, which are not compared.")
+    broken = [
+        Finding("law", (law.output,), f"The law {law.id} is broken. {law.message}", law.example)
+        for law in laws
+        if law.status == "failed"
+    ]
+    not_finite = _not_finite(comparison, errors)
+    # A broken law is news only where nothing else accounts for it, but one point swaying another voids any diagnosis.
+    swayed = [finding for finding in broken if finding.message.startswith("The law neighbours")][:1]
+    if not_finite or any(cause.kind != "unexplained" for cause in causes):
+        broken = []
+    findings = (*swayed, *causes, *not_finite, *(finding for finding in broken if finding not in swayed))
+    notes.append(f"Compared at {len(evidence)} points, to {meaning}.")
+    return Report(name, _title(comparison.tyre), findings, comparison.agreements(tolerance), laws, tuple(notes), comparison)
+
+
+def _not_finite(comparison: Comparison, errors: Mapping[int, str]) -> list[Finding]:
+    """One finding for each place and way in which the candidate gave no number."""
+    inputs, findings = comparison.evidence.inputs, []
+    failed = comparison.not_finite.any(axis=0)
+    lifted = inputs["Fz"] == 0 if "Fz" in inputs else np.zeros_like(failed)
+    for rows in (failed,) if failed.all() else (failed & ~lifted, failed & lifted):
+        if rows.any():
+            index = int(np.argmax(rows))
+            names = tuple(name for name, row in zip(comparison.evidence.outputs, comparison.not_finite, strict=True) if row[rows].any())
+            error = errors.get(index)
+            # Python raises where other languages give NaN.
+            arithmetic = error is None or error.startswith(("ZeroDivision", "Overflow", "FloatingPoint", "ValueError: math"))
+            what = f"The candidate raises {error}" if error else f"{', '.join(names)} is NaN or infinite"
+            where = region(inputs, rows, among=np.ones_like(rows) if rows.all() or lifted[index] else ~lifted)
+            point = point_of(inputs, index)
+            message = f"{what} {where}, for instance at {described(point)}."
+            findings.append(Finding("not-finite" if arithmetic else "crash", names, message, point))
+    return findings
+
+
+def _sweeps(runner: Runner, tyre: Tyre, fixed: Mapping[str, float]) -> dict[str, Points]:
+    """The candidate and the reference along each slip at three loads, for pictures."""
+    span, inputs, sweeps = spans(tyre), runner.signature.inputs, {}
+    loads = np.linspace(*span["Fz"], 7)[1::2] if "Fz" in inputs else np.zeros(1)
+    for slip in (name for name in SLIPS if name in inputs):
+        line = np.sort(slip_values(span[slip], np.linspace(0, 1, 41)))
+        at = {name: np.full(line.size * loads.size, tyre.defaults.get(name, sum(span[name]) / 2)) for name in inputs}
+        at |= {slip: np.tile(line, loads.size)} | ({"Fz": np.repeat(loads, line.size)} if "Fz" in inputs else {})
+        outputs = runner.run(at)
+        expected = predictor(tyre, outputs, [*at, *fixed])({**at, **fixed})  # type: ignore[dict-item]
+        sweeps[slip] = {**at, **outputs, **{f"expected {name}": row for name, row in zip(outputs, expected, strict=True)}}
+    return sweeps
+
+
+def _title(tyre: Tyre) -> str:
+    return repr(tyre).removeprefix("<Tyre ").removesuffix(">")

@@ -1,0 +1,91 @@
+"""Points drawn by hypothesis, which favours the edges, and counter-examples shrunk by it."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, settings
+from hypothesis import strategies as st
+
+from mfref.units.text import si_unit, size_of
+
+Point = dict[str, float]
+Spans = Mapping[str, tuple[float, float]]
+
+_STEPS = {"Fz": 1e-3, "kappa": 1e-4, "alpha": 1e-2, "gamma": 1e-2, "mu": 1e-2, "Vx": 0.1, "p": 1.0, "phit": 1e-2}
+_UNITS = {"Fz": "kN", "alpha": "deg", "gamma": "deg", "p": "kPa"}
+
+
+def _values(name: str, span: tuple[float, float]) -> st.SearchStrategy[float]:
+    """Whole multiples of a small step, so that nothing underflows; the coarser, the simpler to shrink to."""
+    unit = _UNITS.get(name, "1")
+    fine = _STEPS[name] * size_of(unit, si_unit(unit))
+    choices = []
+    for step in (fine * 1000 if name == "Fz" else fine * 100, fine):
+        low, high = -int(-span[0] // step), int(span[1] // step)
+        if low <= high:
+            choices.append(st.integers(low, high).map(step.__mul__))
+    return st.one_of(*choices, st.sampled_from(span))
+
+
+@contextmanager
+def _quietly(examples: int, *phases: Phase) -> Iterator[Any]:
+    """Settings that hold whatever profile the user has loaded, and leave no .hypothesis folder behind."""
+    with tempfile.TemporaryDirectory(prefix="mfref-", ignore_cleanup_errors=True) as folder:
+        configuration.set_hypothesis_home_dir(folder)
+        try:
+            yield settings(
+                max_examples=examples,
+                phases=phases,
+                derandomize=True,
+                database=None,
+                deadline=None,
+                report_multiple_bugs=False,
+                print_blob=False,
+                suppress_health_check=list(HealthCheck),
+                verbosity=Verbosity.quiet,
+            )
+        finally:
+            configuration.set_hypothesis_home_dir(None)
+
+
+def drawn_points(spans: Spans, count: int) -> list[Point]:
+    """They are gathered first and run as one batch, because starting a candidate can take far longer than a point."""
+    points: list[Point] = []
+
+    def gather(point: Point) -> None:
+        points.append(point)
+
+    with _quietly(count, Phase.generate) as chosen:
+        chosen(given(st.fixed_dictionaries({name: _values(name, span) for name, span in spans.items()}))(gather))()
+    return points
+
+
+class _Broken(Exception):
+    pass
+
+
+class _OutOfTime(BaseException):
+    pass
+
+
+def shrunk(known: Point, spans: Spans, breaks: Callable[[Point], bool], deadline: float) -> Point:
+    """The simplest point that breaks a law, as far as hypothesis gets from a known one before the deadline."""
+    found = [known]
+
+    def holds(point: Point) -> None:
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+        if breaks(point):
+            found.append(point)
+            raise _Broken
+
+    near = {name: st.one_of(_values(name, span), st.just(known[name])) for name, span in spans.items()}
+    with _quietly(200, Phase.generate, Phase.shrink) as chosen:
+        try:
+            chosen(given(st.one_of(st.fixed_dictionaries(near), st.just(known)))(holds))()
+        except (_Broken, _OutOfTime):
+            pass
+    return found[-1]

@@ -1,0 +1,19 @@
+"""A report as one self-contained page."""
+
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from mfref.check.comparison import described
+from mfref.check.report import Report
+from mfref.check.reports.pictures import picture
+
+
+def render(report: Report) -> str:
+    comparison = report.comparison
+    pictures = [picture(report, comparison, row) for row in range(len(report.outputs))] if comparison else []
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    order = ("failed", "inherited", "passed", "skipped")
+    laws = sorted(report.laws, key=lambda law: order.index(law.status))
+    return template.render(report=report, pictures=pictures, laws=laws, described=described)

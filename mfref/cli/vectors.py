@@ -1,0 +1,54 @@
+"""mfref vectors"""
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+import click
+import numpy as np
+
+from mfref.check.points import STATES, fixed_points
+from mfref.check.signature import parse_items
+from mfref.cli.options import pairs, refuse_overwriting, tyre_options
+from mfref.formats.files import replacing
+from mfref.formats.tables import write_table
+from mfref.tyre import load
+from mfref.units.text import size_of
+
+
+@click.command("vectors")
+@click.argument("source", metavar="TYRE")
+@click.option("--out", metavar="FILE", help="The CSV file to write [default: standard output].")
+@click.option("--signature", metavar="TEXT", help='The columns and their units: "Fz [kN], alpha [deg]" [default: all, in SI].')
+@click.option("--unit", multiple=True, metavar="NAME=UNIT", help="The unit of one column; repeatable.")
+@click.option("--states", type=click.IntRange(1, 10_000), default=STATES, show_default=True, help="States of load, camber and so on; each meets up to 16 pairs of slips.")
+@tyre_options
+def command(
+    source: str,
+    out: str | None,
+    signature: str | None,
+    unit: Sequence[str],
+    states: int,
+    variant: Sequence[str],
+    axes: str | None,
+    side: str | None,
+) -> None:
+    """Write test points in your own units, to run through Simulink, CarSim or a rig.
+
+    Add a column for each result, headed like "Fy [N]", and give the file to `mfref check --table`.
+    """
+    refuse_overwriting([out], [source])
+    tyre = load(source, variant=variant, axes=axes, side=side)
+    known = list(tyre.inputs)
+    if signature:
+        units = parse_items(signature.split("->")[0], tyre, known)
+    else:
+        units = {name: tyre.symbol(name).si for name in known if name != "phit" or "turn-slip" in tyre.variants}
+    for name, text in pairs(unit, "--unit").items():
+        units |= parse_items(f"{name} [{text}]", tyre, list(units))
+    sizes = {name: size_of(text, tyre.symbol(name).si) for name, text in units.items()}
+    points = fixed_points(tyre, sizes, {}, states)
+    # Dividing by the unit's size can leave 4.999999999999999 where 5 was meant.
+    columns = {name: np.array([float(f"{x:.12g}") for x in points[name] / size]) for name, size in sizes.items()}
+    with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
+        write_table(file, columns, units)
