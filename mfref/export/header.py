@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-import mfref
 from mfref.export.routine import Routine
 from mfref.symbolic import Named
 
@@ -28,7 +27,7 @@ def header(routine: Routine, jacobian_usage: str) -> list[str]:
         "Side": "the mirror image of the tyre as measured" if tyre.mirrored else "as measured",
     }
     lines = [
-        f"Magic Formula tyre, exported by mfref {mfref.__version__}.",
+        "Magic Formula tyre, exported by mfref.",
         f"mfref signature: {_with_units(routine.arguments)} -> {_with_units(routine.outputs)}",
         "",
         *(line for label, text in facts.items() for line in _as_text(label, text)),
