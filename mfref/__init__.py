@@ -27,16 +27,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "CFunction",
-    "OctaveFunction",
-    "Program",
-    "PythonFile",
-    "check",
-    "suite",
     "FileError",
     "MfrefError",
     "MfrefWarning",
+    "OctaveFunction",
     "ParameterError",
     "ParameterSet",
+    "Program",
+    "PythonFile",
     "Q",
     "RangeError",
     "RangeWarning",
@@ -44,11 +42,13 @@ __all__ = [
     "UnitError",
     "UsageError",
     "basic",
+    "check",
     "export",
     "fit",
     "load",
     "slip_angle",
     "slip_ratio",
+    "suite",
     "weight",
 ]
 

@@ -51,7 +51,10 @@ def suite(
     reasons = dict(known_failures) if isinstance(known_failures, Mapping) else dict.fromkeys(known_failures, "known")
     for name in reasons.keys() - set(ids):
         raise UsageError(f"The known failure {name!r} is not a test of this suite. {suggestion(name, ids)}")
-    marks = {name: [pytest.mark.xfail(reason=reason, strict=True, raises=pytest.fail.Exception)] for name, reason in reasons.items()}
+    marks = {
+        name: [pytest.mark.xfail(reason=reason, strict=True, raises=pytest.fail.Exception)]
+        for name, reason in reasons.items()
+    }
 
     @pytest.mark.parametrize("case", [pytest.param(name, marks=marks.get(name, ())) for name in ids])
     def test(case: str, request: pytest.FixtureRequest) -> None:

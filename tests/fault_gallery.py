@@ -84,7 +84,7 @@ FAULTS = [
     planted("decimal-point-lost", "bakker", "", "a7", "k.a7 * Fz", "-354 * Fz"),
     planted("mistyped-number", "bakker", "", "a1", "k.a1 * Fz", "-22.3 * Fz"),
     planted("swapped-coefficients", "mf61", "", "PEX1 PEX2", "k.PEX1 + k.PEX2", "k.PEX2 + k.PEX1"),
-    planted("wrong-scale-factor", "mf61", "", "Kya LKY", "* k.LKY * sin(", "* k.LMUY * sin("),
+    planted("wrong-scale-factor", "mf61", "", "Kya LKY", "* k.LKY\n", "* k.LMUY\n"),
     planted("ignored-scale-factor", "mf61", "", "LMY", "Fz0 * k.LMY", "Fz0"),
     planted("friction-applied-twice", "bakker", "", "Mz Mz0 Dz", after="Mz = mu * Mz"),
     planted("friction-applied-elsewhere", "bakker", "", "Kxk Bx", "Dx = mu * (", "Dx = (", after="Fx = mu * Fx"),

@@ -9,19 +9,29 @@ from types import SimpleNamespace
 
 import numpy as np
 from numpy import arctan, cos, exp, pi, sign, sin, sqrt, tan
-
 from support import DATA
 
 BAKKER = SimpleNamespace(
-    **{f"a{i}": x for i, x in enumerate([1.30, -22.1, 1011, 1078, 1.82, 0.208, 0, -0.354, 0.707, 0.028, 0, 14.8, 0.022, 0])},
+    **{
+        f"a{i}": x
+        for i, x in enumerate([1.30, -22.1, 1011, 1078, 1.82, 0.208, 0, -0.354, 0.707, 0.028, 0, 14.8, 0.022, 0])
+    },
     **{f"b{i}": x for i, x in enumerate([1.65, -21.3, 1144, 49.6, 226, 0.069, -0.006, 0.056, 0.486])},
-    **{f"c{i}": x for i, x in enumerate([2.40, -2.72, -2.28, -1.86, -2.73, 0.110, -0.070, 0.643, -4.04, 0.015, -0.066, 0.945, 0.030, 0.070])},
+    **{
+        f"c{i}": x
+        for i, x in enumerate(
+            [2.40, -2.72, -2.28, -1.86, -2.73, 0.110, -0.070, 0.643, -4.04, 0.015, -0.066, 0.945, 0.030, 0.070]
+        )
+    },
 )
 BAKKER_SIGNATURE = "Fz [kN], kappa [%], alpha [deg], gamma [deg], mu [1] -> Fx [N], Fy [N], Mz [N*m]"
 
 DENSE61_PATH = DATA / "mfeval" / "dense61.tir"
 DENSE61 = SimpleNamespace(
-    **{key: float(value) for key, value in re.findall(r"^(\w+) *= *([-\d.e]+) *$", DENSE61_PATH.read_text(), re.MULTILINE)}
+    **{
+        key: float(value)
+        for key, value in re.findall(r"^(\w+) *= *([-\d.e]+) *$", DENSE61_PATH.read_text(), re.MULTILINE)
+    }
 )
 MF61_SIGNATURE = (
     "Fz [N], kappa [1], alpha [rad], gamma [rad], Vx [m/s], p [Pa] -> Fx [N], Fy [N], Mx [N*m], My [N*m], Mz [N*m]"
@@ -75,8 +85,13 @@ def lateral(Fz, Fz0_scaled, dfz, dpi, alpha, gamma, k):
     Cy = k.PCY1 * k.LCY
     muy = (k.PDY1 + k.PDY2 * dfz) * (1 + k.PPY3 * dpi + k.PPY4 * dpi**2) * (1 - k.PDY3 * gamma**2) * k.LMUY
     Dy = muy * Fz
-    Kya = k.PKY1 * Fz0_scaled * (1 + k.PPY1 * dpi) * (1 - k.PKY3 * abs(gamma)) * k.LKY * sin(
-        k.PKY4 * arctan(Fz / Fz0_scaled / ((k.PKY2 + k.PKY5 * gamma**2) * (1 + k.PPY2 * dpi)))
+    Kya = (
+        k.PKY1
+        * Fz0_scaled
+        * (1 + k.PPY1 * dpi)
+        * (1 - k.PKY3 * abs(gamma))
+        * k.LKY
+        * sin(k.PKY4 * arctan(Fz / Fz0_scaled / ((k.PKY2 + k.PKY5 * gamma**2) * (1 + k.PPY2 * dpi))))
     )
     Kya_safe = Kya - 1e-6
     By = Kya / (Cy * Dy + 1e-6)
@@ -85,7 +100,9 @@ def lateral(Fz, Fz0_scaled, dfz, dpi, alpha, gamma, k):
     SVy = Fz * (k.PVY1 + k.PVY2 * dfz) * k.LVY * k.LMUY + SVyg
     SHy = (k.PHY1 + k.PHY2 * dfz) * k.LHY + (Kyg0 * gamma - SVyg) / Kya_safe
     alpha_y = alpha + SHy
-    Ey = np.minimum((k.PEY1 + k.PEY2 * dfz) * (1 + k.PEY5 * gamma**2 - (k.PEY3 + k.PEY4 * gamma) * sign(alpha_y)) * k.LEY, 1)
+    Ey = np.minimum(
+        (k.PEY1 + k.PEY2 * dfz) * (1 + k.PEY5 * gamma**2 - (k.PEY3 + k.PEY4 * gamma) * sign(alpha_y)) * k.LEY, 1
+    )
     Fy0 = Dy * sin(theta(By, Cy, Ey, alpha_y)) + SVy
     return Fy0, muy, Kya, Kya_safe, Kyg0, By, Cy, SHy, SVy
 
@@ -125,12 +142,28 @@ def mf61(Fz, kappa, alpha, gamma, Vx, p, k=DENSE61, everything=False):
     alpha_r = alpha + SHy + SVy / Kya_safe
     Bt = (k.QBZ1 + k.QBZ2 * dfz + k.QBZ3 * dfz**2) * (1 + k.QBZ4 * gamma + k.QBZ5 * abs(gamma)) * k.LKY / k.LMUY
     Ct = k.QCZ1
-    Dt = (k.QDZ1 + k.QDZ2 * dfz) * (1 - k.PPZ1 * dpi) * (1 + k.QDZ3 * gamma + k.QDZ4 * gamma**2) * Fz * (R0 / Fz0_scaled * k.LTR)
-    Et = np.minimum((k.QEZ1 + k.QEZ2 * dfz + k.QEZ3 * dfz**2) * (1 + (k.QEZ4 + k.QEZ5 * gamma) * (2 / pi) * arctan(Bt * Ct * alpha_t)), 1)
+    Dt = (
+        (k.QDZ1 + k.QDZ2 * dfz)
+        * (1 - k.PPZ1 * dpi)
+        * (1 + k.QDZ3 * gamma + k.QDZ4 * gamma**2)
+        * Fz
+        * (R0 / Fz0_scaled * k.LTR)
+    )
+    Et = np.minimum(
+        (k.QEZ1 + k.QEZ2 * dfz + k.QEZ3 * dfz**2)
+        * (1 + (k.QEZ4 + k.QEZ5 * gamma) * (2 / pi) * arctan(Bt * Ct * alpha_t)),
+        1,
+    )
     Br = k.QBZ9 * k.LKY / k.LMUY + k.QBZ10 * By * Cy
-    Dr = Fz * R0 * k.LMUY * cos(alpha) * (
-        (k.QDZ6 + k.QDZ7 * dfz) * k.LRES
-        + ((k.QDZ8 + k.QDZ9 * dfz) * (1 + k.PPZ2 * dpi) + (k.QDZ10 + k.QDZ11 * dfz) * abs(gamma)) * gamma * k.LKZC
+    Dr = (
+        Fz
+        * R0
+        * k.LMUY
+        * cos(alpha)
+        * (
+            (k.QDZ6 + k.QDZ7 * dfz) * k.LRES
+            + ((k.QDZ8 + k.QDZ9 * dfz) * (1 + k.PPZ2 * dpi) + (k.QDZ10 + k.QDZ11 * dfz) * abs(gamma)) * gamma * k.LKZC
+        )
     )
     slip_squared = (Kxk / Kya_safe * kappa) ** 2
     alpha_t_eq = arctan(sqrt(tan(alpha_t) ** 2 + slip_squared)) * sign(alpha_t)
@@ -149,7 +182,14 @@ def mf61(Fz, kappa, alpha, gamma, Vx, p, k=DENSE61, everything=False):
         + k.QSX10 * arctan(k.QSX11 * load) * gamma
     )
     resistance = k.QSY1 + k.QSY2 * Fx / Fz0 + k.QSY3 * abs(Vx / k.LONGVL) + k.QSY4 * ((Vx / k.LONGVL) ** 2) ** 2
-    My_rolling = -R0 * Fz0 * k.LMY * (resistance + (k.QSY5 + k.QSY6 * load) * gamma**2) * load**k.QSY7 * (p / k.NOMPRES) ** k.QSY8
+    My_rolling = (
+        -R0
+        * Fz0
+        * k.LMY
+        * (resistance + (k.QSY5 + k.QSY6 * load) * gamma**2)
+        * load**k.QSY7
+        * (p / k.NOMPRES) ** k.QSY8
+    )
     lock = sin(pi / 2 * np.clip((1 + kappa) * Vx / k.VXLOW, -1, 1))
     My = lock * My_rolling
     if not everything:
@@ -165,16 +205,40 @@ def mf61(Fz, kappa, alpha, gamma, Vx, p, k=DENSE61, everything=False):
         Re, before = free_radius - sinking, Re
         if np.max(abs(Re - before)) <= 1e-9:
             break
+    omega = rolling / Re
     qFz1 = sqrt((k.VERTICAL_STIFFNESS * R0 / Fz0) ** 2 - 4 * k.Q_FZ2)
-    f = (1 + abs(omega) * (k.Q_V2 * R0 / k.LONGVL) - (k.Q_FCX / Fz0 * Fx) ** 2 - (k.Q_FCY / Fz0 * Fy) ** 2) * (1 + k.PFZ1 * dpi)
+    f = (1 + abs(omega) * (k.Q_V2 * R0 / k.LONGVL) - (k.Q_FCX / Fz0 * Fx) ** 2 - (k.Q_FCY / Fz0 * Fy) ** 2) * (
+        1 + k.PFZ1 * dpi
+    )
     rho = np.maximum(R0 / (2 * k.Q_FZ2) * (sqrt(qFz1**2 + 4 * k.Q_FZ2 * load / f) - qFz1), 0)
     u = np.minimum(Fz / Cz, R0 - k.RIM_RADIUS - k.BOTTOM_OFFST) / R0
     cx = k.LONGITUDINAL_STIFFNESS * (1 + k.PCFX1 * dfz + k.PCFX2 * dfz**2) * (1 + k.PCFX3 * dpi)
     cy = k.LATERAL_STIFFNESS * (1 + k.PCFY1 * dfz + k.PCFY2 * dfz**2) * (1 + k.PCFY3 * dpi)
     return {
-        **{"Fx": Fx, "Fy": Fy, "Mx": Mx, "My": My, "Mz": Mz, "Fx0": Fx0, "Fy0": Fy0, "Mz0": Mz0, "t": t, "Mzr": Mzr},
-        **{"mux": mux, "muy": muy, "Kxk": Kxk, "Kya": Kya, "Kyg0": Kyg0, "omega": omega, "Re": Re, "rho": rho},
-        **{"Rl": free_radius - rho, "cx": cx, "cy": cy, "cz": Fz / rho, "sigma_x": abs(Kxk / cx), "sigma_y": abs(Kya / cy)},
+        "Fx": Fx,
+        "Fy": Fy,
+        "Mx": Mx,
+        "My": My,
+        "Mz": Mz,
+        "Fx0": Fx0,
+        "Fy0": Fy0,
+        "Mz0": Mz0,
+        "t": t,
+        "Mzr": Mzr,
+        "mux": mux,
+        "muy": muy,
+        "Kxk": Kxk,
+        "Kya": Kya,
+        "Kyg0": Kyg0,
+        "omega": omega,
+        "Re": Re,
+        "rho": rho,
+        "Rl": free_radius - rho,
+        "cx": cx,
+        "cy": cy,
+        "cz": Fz / rho,
+        "sigma_x": abs(Kxk / cx),
+        "sigma_y": abs(Kya / cy),
         "patch_length": 2 * R0 * (k.Q_RA2 * u + k.Q_RA1 * sqrt(u)),
         "patch_width": 2 * k.WIDTH * (k.Q_RB2 * u + k.Q_RB1 * np.cbrt(u)),
     }

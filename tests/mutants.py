@@ -7,17 +7,26 @@ import ast
 import copy
 import random
 
-import numpy as np
-
 import handwritten
-import mfref
+import numpy as np
 from fault_gallery import MODELS, SOURCE, Fault, compiled
+
+import mfref
 from mfref.check.points import spans
 from mfref.check.signature import parse_signature
 
 _FUNCTIONS = {"bakker": ("bakker",), "mf61": ("mf61", "lateral")}
 _OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
-_CALLS = {"sin": "cos", "cos": "sin", "arctan": "np.tanh", "tan": "sin", "abs": "", "sign": "abs", "exp": "np.exp2", "sqrt": ""}
+_CALLS = {
+    "sin": "cos",
+    "cos": "sin",
+    "arctan": "np.tanh",
+    "tan": "sin",
+    "abs": "",
+    "sign": "abs",
+    "exp": "np.exp2",
+    "sqrt": "",
+}
 # The hand-written code has no variable for these terms, so their equations lie inside another's.
 _INSIDE = {"bakker": {"Dx": "mux", "Dy": "muy", "Fx0": "kappa_x"}, "mf61": {"Mz": "Fy_trail", "lock": "rolling"}}
 
@@ -111,7 +120,10 @@ def table_of(fault, path, rows=300, digits=17):
 def changes_an_output(fault, function, path):
     """Whether the mutant differs from the correct code by more than rounding, judged without mfref's check."""
     correct = fault._replace(function=getattr(handwritten, function))
-    wrong, right = (np.loadtxt(table_of(each, path), delimiter=",", skiprows=1) for each in (fault, correct))
+    try:
+        wrong, right = (np.loadtxt(table_of(each, path), delimiter=",", skiprows=1) for each in (fault, correct))
+    except ZeroDivisionError:  # of two constants: it does not run at all
+        return False
     return not np.all(abs(wrong - right) <= 2e-5 * abs(right).max(axis=0))
 
 

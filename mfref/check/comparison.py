@@ -40,7 +40,9 @@ class Comparison:
         for row, name in enumerate(self.evidence.outputs):
             error, wrong = self.error[row], self.error[row] > tolerance[row]
             finite = wrong & ~self.not_finite[row]
-            worst = np.argmax(np.where(finite if finite.any() else wrong if wrong.any() else self.given[row], error, -1))
+            worst = np.argmax(
+                np.where(finite if finite.any() else wrong if wrong.any() else self.given[row], error, -1)
+            )
             values = (float(array[row, worst]) for array in (self.error, tolerance, self.expected, self.observed))
             counts = int(self.given[row].sum()), int(wrong.sum())
             at = point_of(self.evidence.inputs, worst)

@@ -11,7 +11,7 @@ from mfref.check.candidates import CandidateError, Runner, running
 from mfref.check.comparison import Comparison, described, point_of
 from mfref.check.diagnosis.region import region
 from mfref.check.evidence import Evidence, parse_tolerance, predictor
-from mfref.check.laws import run_laws, skipped_laws
+from mfref.check.laws import skipped_laws
 from mfref.check.points import SLIPS, Points, fixed_points, slip_values, spans
 from mfref.check.precision import precisions
 from mfref.check.report import Finding, LawResult, Report
@@ -21,6 +21,8 @@ from mfref.models.common import INPUTS
 from mfref.symbolic import Term
 from mfref.tyre import Tyre
 from mfref.units.text import size_of
+
+_MOST_LAW_FINDINGS = 3
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,13 @@ def _check_table(source: Any, tyre: Tyre, options: Options) -> Report:
         raise UsageError("A table states its units in its header, so it takes no signature.")
     terms = {name: symbol.si for name, symbol in tyre.model.symbols.items() if isinstance(symbol, Term)}
     table = read_table(
-        source, units=options.units, constants=options.fixed, terms=terms, carpet=options.carpet, wheel=options.wheel, allow_not_finite=True
+        source,
+        units=options.units,
+        constants=options.fixed,
+        terms=terms,
+        carpet=options.carpet,
+        wheel=options.wheel,
+        allow_not_finite=True,
     )
     columns = tyre.columns_of(table)
     inputs = {name: values for name, values in columns.items() if name in INPUTS}
@@ -65,13 +73,17 @@ def _check_table(source: Any, tyre: Tyre, options: Options) -> Report:
 
 
 def _check_code(runner: Runner, tyre: Tyre, options: Options) -> Report:
+    from mfref.check.laws.running import run_laws  # a table needs no hypothesis
+
     signature, fixed = runner.signature, options.fixed
     if both := [name for name in fixed if name in signature.inputs]:
         raise UsageError(f"{both[0]} is an argument in the signature, so it cannot be held fixed as well.")
     if "Fz" in tyre.inputs and "Fz" not in (*signature.inputs, *fixed):
         raise UsageError("The signature has no Fz. Add it, or give the load that the code assumes: --Fz 4kN, or at=.")
     if fixed:
-        tyre.evaluate_si(list(fixed), {**dict.fromkeys({"Fz"} & set(tyre.inputs), 0.0), **fixed})  # refuses impossible ones
+        tyre.evaluate_si(
+            list(fixed), {**dict.fromkeys({"Fz"} & set(tyre.inputs), 0.0), **fixed}
+        )  # refuses impossible ones
     points = fixed_points(tyre, {name: signature.sizes[name] for name in signature.inputs}, fixed)
     inputs = {**points, **{name: np.full(len(next(iter(points.values()))), value) for name, value in fixed.items()}}
     predictor(tyre, signature.outputs, inputs)(inputs)  # what the set cannot compute is bad input, not a finding
@@ -121,9 +133,11 @@ def _judged(
     swayed = [finding for finding in broken if finding.message.startswith("The law neighbours")][:1]
     if not_finite or any(cause.kind != "unexplained" for cause in causes):
         broken = []
-    findings = (*swayed, *causes, *not_finite, *(finding for finding in broken if finding not in swayed))
+    findings = (*swayed, *causes, *not_finite, *[finding for finding in broken if not swayed][:_MOST_LAW_FINDINGS])
     notes.append(f"Compared at {len(evidence)} points, to {meaning}.")
-    return Report(name, _title(comparison.tyre), findings, comparison.agreements(tolerance), laws, tuple(notes), comparison)
+    return Report(
+        name, _title(comparison.tyre), findings, comparison.agreements(tolerance), laws, tuple(notes), comparison
+    )
 
 
 def _not_finite(comparison: Comparison, errors: Mapping[int, str]) -> list[Finding]:
@@ -134,10 +148,16 @@ def _not_finite(comparison: Comparison, errors: Mapping[int, str]) -> list[Findi
     for rows in (failed,) if failed.all() else (failed & ~lifted, failed & lifted):
         if rows.any():
             index = int(np.argmax(rows))
-            names = tuple(name for name, row in zip(comparison.evidence.outputs, comparison.not_finite, strict=True) if row[rows].any())
+            names = tuple(
+                name
+                for name, row in zip(comparison.evidence.outputs, comparison.not_finite, strict=True)
+                if row[rows].any()
+            )
             error = errors.get(index)
             # Python raises where other languages give NaN.
-            arithmetic = error is None or error.startswith(("ZeroDivision", "Overflow", "FloatingPoint", "ValueError: math"))
+            arithmetic = error is None or error.startswith(
+                ("ZeroDivision", "Overflow", "FloatingPoint", "ValueError: math")
+            )
             what = f"The candidate raises {error}" if error else f"{', '.join(names)} is NaN or infinite"
             where = region(inputs, rows, among=np.ones_like(rows) if rows.all() or lifted[index] else ~lifted)
             point = point_of(inputs, index)
@@ -156,7 +176,11 @@ def _sweeps(runner: Runner, tyre: Tyre, fixed: Mapping[str, float]) -> dict[str,
         at |= {slip: np.tile(line, loads.size)} | ({"Fz": np.repeat(loads, line.size)} if "Fz" in inputs else {})
         outputs = runner.run(at)
         expected = predictor(tyre, outputs, [*at, *fixed])({**at, **fixed})  # type: ignore[dict-item]
-        sweeps[slip] = {**at, **outputs, **{f"expected {name}": row for name, row in zip(outputs, expected, strict=True)}}
+        sweeps[slip] = {
+            **at,
+            **outputs,
+            **{f"expected {name}": row for name, row in zip(outputs, expected, strict=True)},
+        }
     return sweeps
 
 

@@ -61,7 +61,9 @@ class Evidence:
         peaks = np.max(abs(np.nan_to_num(expected, posinf=0.0, neginf=0.0)), axis=1, keepdims=True)
         total = precision.share * (np.where(peaks > 0, peaks, 1.0) + abs(observed)) + guards
         for name, values in self.inputs.items():
-            error = precision.rounding.get(name, 0.0) + (_SINGLE_ROUNDING * abs(values) if precision.share >= SINGLE else 0)
+            error = precision.rounding.get(name, 0.0) + (
+                _SINGLE_ROUNDING * abs(values) if precision.share >= SINGLE else 0
+            )
             if np.any(error):
                 moved = [abs(predict({**self.inputs, name: values + side * error}) - expected) for side in (-1, 1)]
                 total += 1.1 * np.nan_to_num(np.fmax(*moved), posinf=0.0)
@@ -81,11 +83,15 @@ def predictor(tyre: Tyre, outputs: Iterable[str], inputs: Iterable[str]) -> Call
 def guard_allowance(tyre: Tyre, evidence: Evidence) -> Array | float:
     """How far the tiny guards against division by zero move the results. Correct code may leave them out."""
     model = tyre.model
-    guards = [t for t in model.equations if t.name.startswith("eps_") and model[t].is_Number and model[t] <= _SMALL_GUARD]
+    guards = [
+        t for t in model.equations if t.name.startswith("eps_") and model[t].is_Number and model[t] <= _SMALL_GUARD
+    ]
     if not guards:
         return 0.0
     function = tyre.function(evidence.outputs, [*evidence.inputs, *guards])
-    once, thrice = (np.array(function(*evidence.inputs.values(), *(k * float(model[g]) for g in guards))) for k in (1, 3))
+    once, thrice = (
+        np.array(function(*evidence.inputs.values(), *(k * float(model[g]) for g in guards))) for k in (1, 3)
+    )
     return np.nan_to_num(abs(thrice - once), posinf=0.0)
 
 
@@ -95,7 +101,9 @@ def parse_tolerance(given: object, tyre: Tyre, outputs: Iterable[str]) -> dict[s
     for item in given if isinstance(given, list | tuple) else [] if given is None else [given]:
         value, si = _amount(item)
         if not 0 <= value < (1 if si == "1" else np.inf):
-            raise UsageError(f"The tolerance {quoted(item)} needs to be a share below 1, such as 2%, or an amount, such as 5N.")
+            raise UsageError(
+                f"The tolerance {quoted(item)} needs to be a share below 1, such as 2%, or an amount, such as 5N."
+            )
         kind = dimension(powers(si))
         takers = [name for name in allowed if si == "1" or dimension(powers(tyre.symbol(name).si)) == kind]
         if not takers:
@@ -116,7 +124,9 @@ def _amount(item: Any) -> tuple[float, str]:
         from mfref.units.gate import unit_text
 
         if not hasattr(item, "unit_items") or (spelled := unit_text(item)) is None:
-            raise UnitError(f"The tolerance {quoted(item)} is neither a share nor an amount in a unit that mfref reads.")
+            raise UnitError(
+                f"The tolerance {quoted(item)} is neither a share nor an amount in a unit that mfref reads."
+            )
         magnitude, unit = float(item.magnitude), spelled
     si = si_unit(unit or "1")
     return magnitude * size_of(unit, si), si

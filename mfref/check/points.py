@@ -47,7 +47,11 @@ def fixed_points(tyre: Tyre, sizes: Mapping[str, float], fixed: Mapping[str, flo
     for index, shares in enumerate(even_shares(states, len(others) + levels * len(slips))):
         state = {name: _between(span[name], share) for name, share in zip(others, shares, strict=False)}
         if index % 5 == 0:
-            state |= {name: tyre.defaults[name] for name in ("gamma", "mu", "p", "phit") if name in state and name in tyre.defaults}
+            state |= {
+                name: tyre.defaults[name]
+                for name in ("gamma", "mu", "p", "phit")
+                if name in state and name in tyre.defaults
+            }
         by_slip = shares[len(others) :].reshape(len(slips), levels)
         lines = [[0.0, *slip_values(span[name], line)] for name, line in zip(slips, by_slip, strict=True)]
         rows += [state | dict(zip(slips, pair, strict=True)) for pair in itertools.product(*lines)]

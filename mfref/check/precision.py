@@ -12,7 +12,9 @@ _FULL = 15
 _FEW_VALUES = 12
 
 
-def precisions(inputs: Points, outputs: Points, sizes: Mapping[str, float], *, printed_inputs: bool) -> tuple[Precision, Precision]:
+def precisions(
+    inputs: Points, outputs: Points, sizes: Mapping[str, float], *, printed_inputs: bool
+) -> tuple[Precision, Precision]:
     """What the numbers show, and what they may hide: single precision inside, or inputs that were printed shorter."""
     written = {name: values / sizes[name] for name, values in {**inputs, **outputs}.items()}
     rounding = {name: _rounding(written[name]) * sizes[name] for name in outputs}
@@ -29,7 +31,9 @@ def precisions(inputs: Points, outputs: Points, sizes: Mapping[str, float], *, p
             shown[name] = np.minimum(own, last_digit)
         hidden[name] = own if _may_be_rounded(written[name]) else shown.get(name, 0 * own)
     strict = Precision(SINGLE if single else DOUBLE, shown, meaning)
-    return strict, Precision(SINGLE, hidden, "single precision" + (" and the inputs' printed digits" if printed_inputs else ""))
+    return strict, Precision(
+        SINGLE, hidden, "single precision" + (" and the inputs' printed digits" if printed_inputs else "")
+    )
 
 
 def _rounding(values: Array) -> Array:
@@ -51,7 +55,9 @@ def _may_be_rounded(values: Array) -> bool:
     steps = np.diff(distinct)
     if _digits(distinct) >= 4:
         return len(distinct) <= _FEW_VALUES or not np.allclose(steps, steps[0], rtol=1e-9, atol=0)
-    return _digits(distinct) == 3 and len(distinct) > _FEW_VALUES and not np.allclose(steps, steps[0], rtol=1e-9, atol=0)
+    return (
+        _digits(distinct) == 3 and len(distinct) > _FEW_VALUES and not np.allclose(steps, steps[0], rtol=1e-9, atol=0)
+    )
 
 
 def _is_single(columns: list[Array]) -> bool:

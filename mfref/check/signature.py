@@ -57,7 +57,9 @@ def parse_items(text: str, tyre: Tyre, known: list[str]) -> dict[str, str]:
         alike = [name for name in known if name.lower() == item[1].lower()]
         name = alike[0] if len(alike) == 1 else item[1]
         if name not in known:
-            raise UsageError(f"{quoted(name)} cannot stand there in a signature for {tyre.name}. {suggestion(name, known)}")
+            raise UsageError(
+                f"{quoted(name)} cannot stand there in a signature for {tyre.name}. {suggestion(name, known)}"
+            )
         if name in items:
             raise UsageError(f"The signature names {name} twice.")
         unit = (item[2] or item[3] or "").strip()

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
 from importlib import import_module
@@ -71,6 +72,8 @@ def main() -> None:
 def run() -> None:
     # Importing sympy makes a great many objects and no garbage.
     gc.set_threshold(100_000)
+    # A CI server ends a job with SIGTERM; unwinding ends the candidate's processes and removes drafts.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

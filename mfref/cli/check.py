@@ -24,10 +24,14 @@ from mfref.tyre import load
 @click.option("--octave", metavar="FILE.m", help="A MATLAB function, run in GNU Octave.")
 @click.option("--command", "program", metavar="PROGRAM", help="A program that reads CSV points and writes CSV results.")
 @click.option("--signature", metavar="TEXT", help='Arguments and results: "Fz [kN], alpha [deg] -> Fy [N]".')
-@click.option("--prototype", metavar="TEXT", help='Of a library function, if not all doubles: "float fy(float, float)".')
+@click.option(
+    "--prototype", metavar="TEXT", help='Of a library function, if not all doubles: "float fy(float, float)".'
+)
 @click.option("--tolerance", multiple=True, metavar="2%|5N", help="For lookup tables and measured data; repeatable.")
 @click.option("--timeout", type=float, default=TIMEOUT, show_default=True, help="Seconds for one batch of points.")
-@click.option("--laws", "every_law", is_flag=True, help="List every law, with its counter-example or why it is skipped.")
+@click.option(
+    "--laws", "every_law", is_flag=True, help="List every law, with its counter-example or why it is skipped."
+)
 @format_option("text", "json")
 @click.option("--html", metavar="FILE", help="Also write a page with curves and an error map.")
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")

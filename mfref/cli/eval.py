@@ -77,7 +77,12 @@ def command(
 
 
 def _from_table(
-    tyre: Tyre, path: str, unit: Sequence[str], carpet: str | None, wheel: str | None, typed: Mapping[str, Sequence[str]]
+    tyre: Tyre,
+    path: str,
+    unit: Sequence[str],
+    carpet: str | None,
+    wheel: str | None,
+    typed: Mapping[str, Sequence[str]],
 ) -> dict[str, Any]:
     from mfref.formats.tables import read_table
 

@@ -37,7 +37,8 @@ input_options = _all(
             name,
             multiple=True,
             metavar="VALUE",
-            help=symbol.meaning.capitalize() + ("." if name == "mu" else f", in {example_unit(symbol.si)} or the like."),
+            help=symbol.meaning.capitalize()
+            + ("." if name == "mu" else f", in {example_unit(symbol.si)} or the like."),
         )
         for name, symbol in INPUTS.items()
     )

@@ -38,6 +38,7 @@ def command(
     compare: Sequence[str],
     unit: Sequence[str],
     carpet: str | None,
+    wheel: str | None,
     show_in: Sequence[str],
     title: str | None,
     label: Sequence[str],
@@ -70,6 +71,7 @@ def command(
         labels=label,
         units=pairs(unit, "--unit"),
         carpet=carpet,
+        wheel=wheel,
         show_in=names(show_in),
     )
     for remark in notes:

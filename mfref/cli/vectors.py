@@ -19,9 +19,17 @@ from mfref.units.text import size_of
 @click.command("vectors")
 @click.argument("source", metavar="TYRE")
 @click.option("--out", metavar="FILE", help="The CSV file to write [default: standard output].")
-@click.option("--signature", metavar="TEXT", help='The columns and their units: "Fz [kN], alpha [deg]" [default: all, in SI].')
+@click.option(
+    "--signature", metavar="TEXT", help='The columns and their units: "Fz [kN], alpha [deg]" [default: all, in SI].'
+)
 @click.option("--unit", multiple=True, metavar="NAME=UNIT", help="The unit of one column; repeatable.")
-@click.option("--states", type=click.IntRange(1, 10_000), default=STATES, show_default=True, help="States of load, camber and so on; each meets up to 16 pairs of slips.")
+@click.option(
+    "--states",
+    type=click.IntRange(1, 10_000),
+    default=STATES,
+    show_default=True,
+    help="States of load, camber and so on; each meets up to 16 pairs of slips.",
+)
 @tyre_options
 def command(
     source: str,

@@ -1,37 +1,20 @@
 """What must hold over the whole valid range, also where nothing was measured: the audit's rules and a few more."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 import numpy as np
-from sympy import Min
 
 from mfref.fit.levels import Array, Inputs
 from mfref.fit.slopes import Slopes
-from mfref.symbolic import Equation, Model
+from mfref.models.curves import CURVATURES, capped, uncapped
 from mfref.tyre.setup import Setup
 
 # Each stays between these, a little inside the audit's limit of 1.
-_CURVATURES = ("Ex", "Ey", "Ez", "Et", "Exa", "Eyk")
 _LEAST_CURVATURE, _MOST_CURVATURE, _MARGIN = -20.0, 1.0, 2e-3
 # Each keeps the sign that it starts with.
 _SIGNED = ("Dx", "Dy", "Dz", "Dt", "Kxk", "Kya", "Kza", "Bt", "Gxa", "Gyk")
 # Laws bend with load, camber and pressure, but only change side with slip.
 _POINTS = {"Fz": 41, "gamma": 9, "p": 3, "kappa": 2, "alpha": 2}
-
-
-def _capped(model: Model) -> list[Equation]:
-    return [item for term, item in model.equations.items() if term.name in _CURVATURES and item.expr.func is Min]
-
-
-@lru_cache(maxsize=32)
-def _uncapped(model: Model) -> Model:
-    """A capped curvature would hide how far past 1 it is."""
-    bare = [
-        Equation(item.term, next(part for part in item.expr.args if part != 1), "", generated=True)
-        for item in _capped(model)
-    ]
-    return model.with_equations(bare) if bare else model
 
 
 def grid_over(ranges: Mapping[str, tuple[float, float]]) -> dict[str, Array]:
@@ -52,16 +35,16 @@ class Constraints:
         *,
         bounded: bool,
     ) -> None:
-        model = _uncapped(setup.model)
+        model = uncapped(setup.model)
         used = {symbol.name for symbol in model.upstream(map(setup.symbol, outputs))}
         moving = set(map(setup.symbol, varied))
         # Only the Magic Formula's own weights can turn negative.
         signed = [name for name in _SIGNED if name[0] != "G" or "cosine" in setup.variants]
         # Past a cap a coefficient has no slope to bring it back, so that limit stays even without bounds.
-        limited = (*_CURVATURES, *signed) if bounded else [item.term.name for item in _capped(setup.model)]
+        limited = (*CURVATURES, *signed) if bounded else [term.name for term in capped(setup.model)]
         self.terms = [name for name in limited if name in used and model.upstream([setup.symbol(name)]) & moving]
         self._slopes, self._grid = Slopes(setup, model, self.terms, varied, list(grid), known), grid
-        self._is_curvature = np.array([[name in _CURVATURES] for name in self.terms])
+        self._is_curvature = np.array([[name in CURVATURES] for name in self.terms])
         self._scales = np.ones((len(self.terms), 1))
 
     def calibrate(self, x: Array) -> None:

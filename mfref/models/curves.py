@@ -1,11 +1,14 @@
 """The Magic Formula itself, and the factors of each pure-slip curve."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sympy import Expr, atan, pi, sin
+from sympy import Expr, Min, atan, pi, sin
 
 from mfref.models import common
-from mfref.symbolic import Equation, Input, Term, if_zero, nonzero, sgn
+from mfref.symbolic import Equation, Input, Model, Term, if_zero, nonzero, sgn
+
+CURVATURES = ("Ex", "Ey", "Ez", "Et", "Exa", "Eyk")
 
 
 def bend(B: Expr, E: Expr, x: Expr) -> Expr:
@@ -25,6 +28,18 @@ def magic(B: Expr, C: Expr, D: Expr, E: Expr, x: Expr) -> Expr:
 def far_angle(C: Expr, E: Expr) -> Expr:
     """The limit of `angle` as B x grows without bound."""
     return C * if_zero(1 - E, atan(pi / 2), sgn(1 - E) * pi / 2)
+
+
+def capped(model: Model) -> list[Term]:
+    """The curvature factors that the model holds at 1."""
+    return [term for term, equation in model.equations.items() if term.name in CURVATURES and equation.expr.func is Min]
+
+
+@lru_cache(maxsize=32)
+def uncapped(model: Model) -> Model:
+    """The model without those caps, which would hide how far past 1 a factor is."""
+    laws = {term: next(part for part in model[term].args if part != 1) for term in capped(model)}
+    return model.with_equations(Equation(term, law, "", generated=True) for term, law in laws.items())
 
 
 @dataclass(frozen=True)

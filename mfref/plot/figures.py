@@ -13,7 +13,7 @@ from mfref.plot.scene import Subject, admitted, gather
 from mfref.plot.sheet import lay_out
 
 _LISTS = ("outputs", "against", "variant", "compare", "labels", "show_in")
-_OPTIONS = (*_LISTS, "axes", "side", "units", "carpet", "title")
+_OPTIONS = (*_LISTS, "axes", "side", "units", "carpet", "wheel", "title")
 
 
 def overview(*subjects: Subject, **options: Any) -> Figure:
@@ -27,7 +27,7 @@ def overview(*subjects: Subject, **options: Any) -> Figure:
     against: the input to sweep; for a surface, one or two.
     variant, axes, side: as for `mfref.load`.
     compare: further variants to draw over each tyre. "book+star" is two at once.
-    units, carpet: the units of columns that state none, and what a carpet holds.
+    units, carpet, wheel: the units of columns that state none, what a carpet holds, and which CarSim tyre.
     show_in: units to use in place of the usual ones, such as ["lbf", "psi"].
     title, labels: the heading, and names for the tyres and then the tables.
     """

@@ -63,6 +63,7 @@ def gather(
     labels: Sequence[str] = (),
     units: Mapping[str, str] = {},
     carpet: str | None = None,
+    wheel: str | None = None,
     show_in: Sequence[str] = (),
 ) -> Scene:
     """Load and read everything. `given` is in SI."""
@@ -72,7 +73,7 @@ def gather(
     axes = axes or next((source.axes for source in sources if isinstance(source, Tyre)), None)
     loaded = [load(source, variant=variant or None, axes=axes, side=side) for source in sources if _is_tyre(source)]
     tyres = [each for tyre in loaded for each in _with_variants(tyre, compare)]
-    read = [read_table(source, units=units, carpet=carpet) for source in sources if not _is_tyre(source)]
+    read = [read_table(source, units=units, carpet=carpet, wheel=wheel) for source in sources if not _is_tyre(source)]
     tables = [as_unsigned_carpet(table) or table for table in read]
     if not tyres and (variant or compare or side):
         raise UsageError("A variant or a side belongs to a tyre, and only tables were given. Add a tyre.")

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from sympy import Min
 
 from mfref.models.axes import reversed_in, sign
+from mfref.models.curves import CURVATURES, capped, uncapped
 from mfref.parameters.unread import near_misses, unread_keys
-from mfref.symbolic import Equation, Term
+from mfref.symbolic import Term
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
-_CURVATURES = ("Ex", "Ey", "Ez", "Et", "Exa", "Eyk")
 _PEAKS = ("Dx", "Dy", "Dz", "Dt")
 # In ISO axes: the sign of each stiffness, and what the other sign would mean.
 _STIFFNESSES = {
@@ -54,11 +53,7 @@ class _Grid:
         """Each term's values on the grid, before any cap."""
         setup = self.setup
         for name in setup.available(name for name in names if isinstance(setup.model.symbols.get(name), Term)):
-            term = setup.symbol(name)
-            expr = setup.model[term]
-            uncapped = next(part for part in expr.args if part != 1) if isinstance(expr, Min) else expr
-            model = setup.model.with_equations([Equation(term, uncapped, "", generated=True)])
-            yield name, setup.function([term], self.names, model)(*self.points)[0]
+            yield name, setup.function([name], self.names, uncapped(setup.model))(*self.points)[0]
 
     def at(self, index: Any) -> str:
         return ", ".join(
@@ -67,11 +62,11 @@ class _Grid:
 
 
 def _curvatures(grid: _Grid) -> Iterator[Remark]:
-    for name, values in grid.terms(_CURVATURES):
+    for name, values in grid.terms(CURVATURES):
         if values.max() > 1 + 1e-12:
-            capped = isinstance(grid.setup.model[grid.setup.symbol(name)], Min)
+            held = grid.setup.symbol(name) in capped(grid.setup.model)
             effect = (
-                "It is capped at 1 here; solvers that do not cap it differ" if capped else "The curve turns back there"
+                "It is capped at 1 here; solvers that do not cap it differ" if held else "The curve turns back there"
             )
             message = f"{name} is above 1: it reaches {values.max():.4g} at {grid.at(values.argmax())}. {effect}."
             yield Remark("problem", "curvature", (name,), message)

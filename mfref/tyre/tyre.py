@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from mfref.errors import MfrefWarning, RangeError, UsageError
 from mfref.formats.files import PathLike
@@ -47,7 +47,10 @@ class Tyre(Setup):
 
     def evaluate(self, *names: str, **inputs: object) -> Results[str]:
         """The named terms, or with no names the forces and moments. Only what they need is computed."""
-        evaluator, layout = self._evaluators.get(names) or self._evaluator(names)
+        try:
+            evaluator, layout = self._evaluators[names]
+        except (KeyError, TypeError):
+            evaluator, layout = self._evaluator(names)
         return Results(layout, *evaluator(inputs))
 
     def evaluate_precisely(self, *names: str, digits: int = 50, **inputs: object) -> Results[str]:
@@ -62,9 +65,8 @@ class Tyre(Setup):
         return dict(zip(layout, evaluator.from_si(inputs), strict=True))
 
     def _evaluator(self, names: tuple[str, ...]) -> tuple[Evaluator, dict[str, tuple[int, str]]]:
+        _require_names(names)
         if names not in self._evaluators:
-            if not all(isinstance(name, str | Named) for name in names):
-                raise UsageError('Inputs go by keyword, after the names of terms: evaluate("Fy", Fz=Q(4, "kN")).')
             outputs = list(dict.fromkeys(map(self.symbol, names or self.default_outputs())))
             layout = {symbol.name: (index, symbol.si) for index, symbol in enumerate(outputs)}
             self._evaluators[names] = Evaluator(self.limits, outputs), layout
@@ -83,6 +85,7 @@ class Tyre(Setup):
 
     def derivative(self, name: str, *by: str | Named) -> Formula:
         """A term differentiated by each of the inputs or coefficients in turn. Call it, or read its `.expr`."""
+        _require_names((name, *by))
         if (name, *by) not in self._formulas:
             self._formulas[name, *by] = Formula(self.limits, name, by)
         return self._formulas[name, *by]
@@ -152,3 +155,8 @@ class Tyre(Setup):
         variants = self.version.choose(self.requested_variants, self.parameters.variants)
         asked = tuple(name for name in variants if name in (*self.requested_variants, *self.parameters.variants))
         write_parameters(replace(self.parameters, variants=asked), path)
+
+
+def _require_names(names: tuple[object, ...]) -> None:
+    if not all(isinstance(name, str | Symbol) for name in names):
+        raise UsageError('Names go one by one, and inputs by keyword: evaluate("Fx", "Fy", Fz=Q(4, "kN")).')

@@ -23,7 +23,6 @@ from fit.fit_cases import (
     mfpy_files,
     mfpy_pooled,
     mfpy_rmse,
-    padded_carsim,
     random_rows,
     rmse_on,
 )
@@ -53,10 +52,6 @@ def carsim():
         result, seconds = timed(mfref.fit, path, "bakker1987", units=units)
         whole = command_seconds(path, "--model", "bakker1987", *unit_options(units))
         print(f"{path.name}: {result!r}; Python {seconds:.2f} s, command {whole:.2f} s")
-    padded = padded_carsim()
-    errors = ", ".join(f"{name} {rmse_on(result.tyre, name, padded):.4g}" for name in result.rmse)
-    print(f"  that set, judged on the padding too: {errors}")
-    print(f"  fitted to the padding too: {mfref.fit(padded, 'bakker1987')!r}")
 
 
 def mfpy():

@@ -40,12 +40,6 @@ def table_of(columns, name="rows"):
     return Table(name, columns, {key: COLUMNS[key] for key in columns})
 
 
-def padded_carsim():
-    """All 408 cells of each table, with the repeated last row that the reader leaves out."""
-    columns = read_table(CARSIM_FILES[1], units=WORKBOOK_UNITS).columns
-    return table_of({**columns, "Fy": -columns["Fy"]})
-
-
 def predicted(tyre, output, table):
     inputs = {name: values for name, values in table.columns.items() if name in tyre.inputs}
     return tyre.function([output], inputs)(*inputs.values())[0]

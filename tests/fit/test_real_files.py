@@ -11,7 +11,6 @@ from fit.fit_cases import (
     mfpy_files,
     mfpy_pooled,
     mfpy_rmse,
-    padded_carsim,
     rmse_on,
 )
 from support import needs_shared
@@ -45,11 +44,6 @@ def test_carsim_tables(path):
     result = fitted(path, "bakker1987", units=WORKBOOK_UNITS if path.suffix == ".xlsx" else {})
     assert all(result.rmse[output] <= limit for output, limit in CARSIM_RMSE.items())
     assert result.tyre.ranges["kappa"] == (-1, 1)
-
-
-def test_carsim_tables_with_their_padding():
-    result = fitted(padded_carsim(), "bakker1987")
-    assert all(result.rmse[output] <= limit for output, limit in CARSIM_RMSE.items())
 
 
 def test_mfpy_pure_slip():

@@ -17,12 +17,12 @@ def test_carsim_gives_the_same_data_in_every_form():
     run = read_table(FOLDER / "carsim" / "185-65R15_run_excerpt.par")
     echo = read_table(FOLDER / "carsim" / "185-65R15_echo_excerpt.par")
     book = as_unsigned_carpet(read_table(FOLDER / "carsim" / "derived_Fx_Fy_Mz.xlsx", units=UNITS))
-    assert len(run) == 3 * 50 * 8
+    assert len(run) == 3 * 51 * 8
     for other in echo, book:
         assert_array_equal(list(other.columns.values()), list(run.columns.values()))
-    for start, output in (0, "Fx"), (400, "Fy"), (800, "Mz"):
+    for start, output in (0, "Fx"), (408, "Fy"), (816, "Mz"):
         text = as_unsigned_carpet(read_table(FOLDER / "carsim" / f"derived_{output}.csv", units=UNITS))
-        assert_array_equal(text.columns[output], run.columns[output][start : start + 400])
+        assert_array_equal(text.columns[output], run.columns[output][start : start + 408])
 
 
 def test_the_spreadsheet_with_three_carpets_side_by_side():

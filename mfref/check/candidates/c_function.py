@@ -58,7 +58,10 @@ class CFunction(Code):
         returns, parameters = self._parsed(self.prototype or self.source or usual, signature)
         job: dict[str, Any] = {"path": str(self.path.resolve()), "name": self.function}
         if self.source is not None:
-            job = {"path": str(self._compiled(_adapter(self.function, returns, parameters, signature), folder)), "name": _ENTRY}
+            job = {
+                "path": str(self._compiled(_adapter(self.function, returns, parameters, signature), folder)),
+                "name": _ENTRY,
+            }
             returns, parameters = None, [Parameter("double", "in", inputs), Parameter("double", "out", outputs)]
         elif unknown := {returns, *(parameter.type for parameter in parameters)} - {None, "double", "float"}:
             raise UsageError(f"The prototype of a library function takes double and float only, not {unknown.pop()}.")
@@ -81,14 +84,20 @@ class CFunction(Code):
         roles = [parameter.role for parameter in parameters]
         # Beside pointers, a returned int is a status, and a returned number is the first result.
         is_result = returns != "void" and ("out" not in roles or bool(_NUMBER_TYPE.search(returns)))
-        lengths = {"value": 1, "in": inputs - roles.count("value"), "out": outputs - is_result if roles.count("out") == 1 else 1}
+        lengths = {
+            "value": 1,
+            "in": inputs - roles.count("value"),
+            "out": outputs - is_result if roles.count("out") == 1 else 1,
+        }
         parameters = [parameter._replace(length=lengths[parameter.role]) for parameter in parameters]
         taken = sum(parameter.length for parameter in parameters if parameter.role != "out")
         given = sum(parameter.length for parameter in parameters if parameter.role == "out") + is_result
         is_struct = is_result and "out" not in roles and not _NUMBER_TYPE.search(returns)
         if taken != inputs or (given != outputs and not is_struct) or min(lengths[role] for role in roles) < 1:
             declared = " ".join(f"{returns} {self.function}({found[2]})".split())
-            raise UsageError(f"The signature has {inputs} arguments and {outputs} results, which does not fit {declared}.")
+            raise UsageError(
+                f"The signature has {inputs} arguments and {outputs} results, which does not fit {declared}."
+            )
         return returns if is_result else None, parameters
 
     def _compiled(self, adapter: str, folder: Path) -> Path:
@@ -100,7 +109,11 @@ class CFunction(Code):
         flags, libraries = (shlex.split(os.environ.get(name, "")) for name in ("CFLAGS", "LDFLAGS"))
         # Including the file, rather than linking to it, reaches a static function and the file's own types.
         sources = ["-include", str(self.path.resolve()), str(folder / "adapter.c")]
-        child = Child([*compiler, "-shared", "-fPIC", *flags, *sources, "-o", str(library), *libraries, "-lm"], folder, subprocess.DEVNULL)
+        child = Child(
+            [*compiler, "-shared", "-fPIC", *flags, *sources, "-o", str(library), *libraries, "-lm"],
+            folder,
+            subprocess.DEVNULL,
+        )
         try:
             child.wait(lambda: child.process.returncode == 0, _COMPILE_SECONDS)
         except Breakdown:
@@ -115,7 +128,11 @@ def _adapter(function: str, returns: str | None, parameters: list[Parameter], si
     names, lines, arguments, results = list(signature.outputs), [], [], []
     waiting = (f"mfref_in[{index}]" for index in range(len(signature.inputs)))
     if returns:
-        results = ["mfref_result"] if _NUMBER_TYPE.search(returns) or len(names) == 1 else [f"mfref_result.{name}" for name in names]
+        results = (
+            ["mfref_result"]
+            if _NUMBER_TYPE.search(returns) or len(names) == 1
+            else [f"mfref_result.{name}" for name in names]
+        )
     for index, (kind, role, length) in enumerate(parameters):
         local = f"mfref_{index}"
         arguments.append(next(waiting) if role == "value" else local)

@@ -3,6 +3,8 @@
 A worker process loads this file by its path, so it imports nothing of mfref until a quantity is met.
 """
 
+import contextlib
+import inspect
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,6 +15,10 @@ _OTHER_UNITS = {"Fz": "lbf", "kappa": "%", "alpha": "mrad", "gamma": "mrad", "Vx
 
 
 class WrongShape(Exception):
+    pass
+
+
+class Unusable(Exception):
     pass
 
 
@@ -61,21 +67,44 @@ class Caller:
                     else:
                         return
         self.vectorised = self.quantities = self.keywords = False
+        if misfit := self._misfit():
+            raise Unusable(misfit)
         if misshapen:
             self.vectorised = None
             raise misshapen
+
+    def _misfit(self) -> str | None:
+        """Why the function cannot take the signature's arguments at all, if so."""
+        try:
+            parameters = inspect.signature(self.function)
+        except (TypeError, ValueError):
+            return None
+        for arguments, keywords in ((list(self.inputs), {}), ([], self.inputs)):
+            with contextlib.suppress(TypeError):
+                parameters.bind(*arguments, **keywords)
+                return None
+        return f"The function takes {parameters}, but the signature gives it {', '.join(self.inputs)}."
 
     def _call(self, values: Any, other_units: bool) -> Any:
         # Copies, since a function may write to its arguments.
         arguments = values.tolist() if values.ndim == 1 else list(values.copy())
         if self.quantities:
             arguments = [_quantity(*given, other_units) for given in zip(arguments, self.inputs.items(), strict=True)]
-        result = self.function(**dict(zip(self.inputs, arguments, strict=True))) if self.keywords else self.function(*arguments)
+        result = (
+            self.function(**dict(zip(self.inputs, arguments, strict=True)))
+            if self.keywords
+            else self.function(*arguments)
+        )
         shape = values.shape[1:]
-        parts = [_numbers(part, name, unit) for part, (name, unit) in zip(self._parts(result, shape), self.outputs.items(), strict=True)]
+        parts = [
+            _numbers(part, name, unit)
+            for part, (name, unit) in zip(self._parts(result, shape), self.outputs.items(), strict=True)
+        ]
         count = int(np.prod(shape))
         if any(part.size not in (1, count) for part in parts) or all(part.size != count for part in parts):
-            raise WrongShape(f"returns shapes {', '.join(str(part.shape) for part in parts)} for inputs of shape {shape}.")
+            raise WrongShape(
+                f"returns shapes {', '.join(str(part.shape) for part in parts)} for inputs of shape {shape}."
+            )
         return np.array([np.broadcast_to(part.ravel(), count) for part in parts])
 
     def _parts(self, result: Any, shape: tuple[int, ...]) -> list[Any]:

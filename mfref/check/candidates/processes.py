@@ -29,7 +29,12 @@ class Child:
         with self.stdout.open("wb") as stdout, self.stderr.open("wb") as stderr:
             try:
                 self.process = subprocess.Popen(
-                    command, stdin=stdin, stdout=stdout, stderr=stderr, env={**os.environ, **environment}, start_new_session=True
+                    command,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    env={**os.environ, **environment},
+                    start_new_session=True,
                 )
             except (OSError, ValueError) as error:
                 raise UsageError(f"Cannot start {command[0]}: {getattr(error, 'strerror', error)}.") from None
@@ -95,8 +100,7 @@ class Server:
         self.longest = max(timeout, self.longest)
         try:
             child = self.start(self.longest)
-            if (unusable := self._text("unusable")) is not None:
-                raise UsageError(unusable)
+            self._refuse_unusable()
             stdin: Any = child.process.stdin
             with contextlib.suppress(OSError):  # if it has died, waiting says how
                 stdin.write(b"%d\n" % other_units)
@@ -105,12 +109,17 @@ class Server:
         except Breakdown:
             self.end()
             raise
+        self._refuse_unusable()
         if (shape := self._text("shape")) is not None:
             raise Breakdown("shape", shape)
         lines = (line.partition(" ") for line in (self._text("errors") or "").splitlines())
         errors = {int(index): text for index, _, text in lines if index.isdecimal()}
         values = np.fromfile(self.folder / "values").reshape(-1, self.outputs).T
         return Reply(values, errors, (self.folder / "quantities").exists())
+
+    def _refuse_unusable(self) -> None:
+        if (reason := self._text("unusable")) is not None:
+            raise UsageError(reason)
 
     def _text(self, name: str) -> str | None:
         path = self.folder / name

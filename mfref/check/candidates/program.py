@@ -63,10 +63,17 @@ def _results(printed: bytes, signature: Signature) -> Array:
         first = printed.strip().splitlines()[0].strip()
         echoes = len(re.split(rb"[,;\s]+", first)) == len(units) + len(signature.inputs)
         delimiter = re.search(rb"[,;\t ]|$", first)[0] or b","  # type: ignore[index]
-        printed = delimiter.join(name.encode() for name in (*signature.inputs, *units)[0 if echoes else -len(units) :]) + b"\n" + printed
+        printed = (
+            delimiter.join(name.encode() for name in (*signature.inputs, *units)[0 if echoes else -len(units) :])
+            + b"\n"
+            + printed
+        )
     terms = {name: si_unit(unit) for name, unit in units.items()}
+    has_units = re.match(rb"\s*[^\n]*[\[(]", printed)
     try:
-        table = read_table(printed, units={**signature.inputs, **units}, terms=terms, allow_not_finite=True)
+        table = read_table(
+            printed, units={} if has_units else {**signature.inputs, **units}, terms=terms, allow_not_finite=True
+        )
     except MfrefError as error:
         raise Breakdown("shape", f"writes what is not a table of results: {error}") from None
     if absent := [name for name in units if name not in table.columns]:

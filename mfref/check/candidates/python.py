@@ -9,11 +9,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from mfref.check.candidates.calling import Caller, WrongShape
+from mfref.check.candidates.calling import Caller, Unusable, WrongShape
 from mfref.check.candidates.processes import Server
 from mfref.check.candidates.runner import Breakdown, Call, Code, Reply, source_of, split_target
 from mfref.check.points import Array
 from mfref.check.signature import Signature, parse_signature, stated_in
+from mfref.errors import UsageError
 from mfref.formats.files import PathLike
 from mfref.tyre import Tyre
 
@@ -49,11 +50,15 @@ class InProcess(Code):
                 thread.join(timeout)
             finally:
                 if late := not outcome:
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Stop))
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Stop)
+                    )
             if late:
                 raise Breakdown("timeout", f"does not answer within {timeout:g} s.")
             if isinstance(outcome[0], WrongShape):
                 raise Breakdown("shape", str(outcome[0]))
+            if isinstance(outcome[0], Unusable):
+                raise UsageError(str(outcome[0]))
             if isinstance(outcome[0], BaseException):
                 raise outcome[0]
             return Reply(*outcome[0], takes_quantities=caller.quantities)  # type: ignore[misc]
@@ -85,10 +90,14 @@ class PythonFile(Code):
 
     def stated_signature(self) -> str | None:
         # One file may hold several functions, each with a signature in its docstring.
-        return stated_in(self.source.partition(f"def {self.function}(")[2].partition("\ndef ")[0]) or stated_in(self.source)
+        return stated_in(self.source.partition(f"def {self.function}(")[2].partition("\ndef ")[0]) or stated_in(
+            self.source
+        )
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
-        return in_worker({"path": str(self.path.resolve()), "name": self.function}, self.name, signature, folder, cleanup)
+        return in_worker(
+            {"path": str(self.path.resolve()), "name": self.function}, self.name, signature, folder, cleanup
+        )
 
 
 def in_worker(job: Mapping[str, Any], shown: str, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:

@@ -71,11 +71,15 @@ def serve(folder: Path) -> None:
         try:
             values, errors = caller(np.fromfile(folder / "request").reshape(-1, len(job["inputs"])).T, bool(int(line)))
             values.T.tofile(folder / "values")
-            (folder / "errors").write_text("".join(f"{index} {text}\n" for index, text in errors.items()), "utf-8", "replace")
+            (folder / "errors").write_text(
+                "".join(f"{index} {text}\n" for index, text in errors.items()), "utf-8", "replace"
+            )
             if caller.quantities:
                 (folder / "quantities").touch()
         except calling.WrongShape as error:
             (folder / "shape").write_text(str(error), "utf-8", "replace")
+        except calling.Unusable as error:
+            (folder / "unusable").write_text(str(error), "utf-8", "replace")
         (folder / "done").touch()
 
 

@@ -14,6 +14,9 @@ _SAMPLE = 160
 _HOPELESS = 1e30
 # An explanation must also remove most of the error, or a loose tolerance would confirm anything.
 _LEAST_GAIN = 3.0
+# Rounding errors reach their bound, and a fit lands near the truth, not on it.
+_FITTING_ROOM = 1.5
+_RUN = 16
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,24 @@ class Case:
     def __init__(self, whole: Comparison, *, certain: bool, size: int = _SAMPLE) -> None:
         self.whole, self.certain, self.tyre = whole, certain, whole.tyre
         self.usable = whole.given & ~whole.not_finite
-        self.whole_tolerance = whole.lenient if certain else whole.strict
-        self.wrong = self.usable & (whole.error > self.whole_tolerance)
+        # The few numbers of an output that is mostly not finite could be explained by anything.
+        self.usable &= (whole.not_finite.sum(axis=1) < 0.7 * whole.given.sum(axis=1))[:, None]
+        tolerance = whole.lenient if certain else whole.strict
+        self.wrong = self.usable & (whole.error > tolerance)
+        # The rounding of inputs moves a candidate whose outputs are too large by that much more.
+        sizes = [
+            np.quantile(np.where(self.usable, abs(part), 0), 0.98, axis=1) for part in (whole.observed, whole.expected)
+        ]
+        self.whole_tolerance = _FITTING_ROOM * tolerance * np.clip(np.nan_to_num(sizes[0] / sizes[1]), 1, 1e3)[:, None]
         self.outputs = list(whole.evidence.outputs)
         self.failing = [name for name, row in zip(self.outputs, self.wrong, strict=True) if row.any()]
         rows = self._sample(size)
         self.inputs: Points = {name: values[rows] for name, values in whole.evidence.inputs.items()}
         self.given, self.tolerance = self.usable[:, rows], self.whole_tolerance[:, rows]
-        self.observed, self.expected = (np.where(self.given, part[:, rows], 0.0) for part in (whole.observed, whole.expected))
+        self._strict = whole.strict[:, rows]
+        self.observed, self.expected = (
+            np.where(self.given, part[:, rows], 0.0) for part in (whole.observed, whole.expected)
+        )
 
     def _sample(self, size: int) -> Any:
         """Rows spread evenly, with some wrong ones of each output among them however rare they are."""
@@ -48,10 +61,18 @@ class Case:
             return rows if len(rows) <= count else np.random.default_rng(0).choice(rows, count, replace=False)
 
         rare = [spread(np.flatnonzero(row), size // 16) for row in self.wrong]
-        return np.unique(np.concatenate([spread(np.flatnonzero(self.usable.any(axis=0)), size), *rare]))
+        rows = np.flatnonzero(self.usable.any(axis=0))
+        # Neighbouring rows often differ in one input alone, which is what locates a term.
+        run = _RUN if size > _SAMPLE else 1
+        chosen = np.isin(np.arange(len(rows)) // run, spread(np.arange(-(-len(rows) // run)), size // run))
+        return np.unique(np.concatenate([rows[chosen], *rare]))
 
     def only(self, outputs: Sequence[str], size: int = _SAMPLE) -> "Case":
-        whole = self.whole if list(outputs) == self.outputs else Comparison(self.tyre, self.whole.evidence.taken(slice(None), outputs))
+        whole = (
+            self.whole
+            if list(outputs) == self.outputs
+            else Comparison(self.tyre, self.whole.evidence.taken(slice(None), outputs))
+        )
         return Case(whole, certain=self.certain, size=size)
 
     def supports(self, unknowns: int) -> bool:
@@ -65,7 +86,13 @@ class Case:
 
     def loss(self, predicted: Array) -> Array:
         """For each output, how many e-folds the errors exceed the tolerance by. Exact parts count, unlike in a mean square."""
-        return np.log(np.maximum(abs(self.residuals(predicted)), 1.0)).sum(axis=-1) / np.maximum(self.given.sum(axis=-1), 1)
+        return np.log(np.maximum(abs(self.residuals(predicted)), 1.0)).sum(axis=-1) / np.maximum(
+            self.given.sum(axis=-1), 1
+        )
+
+    def misfit(self, predicted: Array) -> float:
+        """The worst error, as a multiple of the precision that the candidate shows."""
+        return float(np.max(abs(self.residuals(predicted)) * self.tolerance / self._strict))
 
     def fits(self, predicted: Array) -> Any:
         residuals = self.residuals(predicted)
@@ -80,7 +107,9 @@ class Case:
         return [Explanation(findings, cost, float(np.max(error / self.whole.strict)))]
 
 
-def minimise(residuals: Callable[[Array, Any], Array], start: Array, scale: Any, steps: int = 30) -> tuple[Array, Array]:
+def minimise(
+    residuals: Callable[[Array, Any], Array], start: Array, scale: Any, steps: int = 30
+) -> tuple[Array, Array]:
     """Many problems of one unknown at once, by damped Gauss-Newton steps: the best values and their sums of squares.
 
     `residuals(values, rows)` gives one row of residuals for each of the problems `rows`.
@@ -107,7 +136,9 @@ def minimise(residuals: Callable[[Array, Any], Array], start: Array, scale: Any,
 
 def shortest(value: float, holds: Callable[[float], Any]) -> float:
     """The value with as few digits as still hold."""
-    return next((short for short in (0.0, *(float(f"{value:.{digits}g}") for digits in range(1, 12))) if holds(short)), value)
+    return next(
+        (short for short in (0.0, *(float(f"{value:.{digits}g}") for digits in range(1, 12))) if holds(short)), value
+    )
 
 
 def listed(names: Sequence[str]) -> str:

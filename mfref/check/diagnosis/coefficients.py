@@ -28,10 +28,14 @@ class Coefficients:
         self.case, tyre = case, case.tyre
         reaching = tyre.model.upstream(map(tyre.symbol, case.failing))
         values = tyre.binding.values
-        self.free = [c for c in tyre.version.coefficients.values() if c in reaching and math.isfinite(values.get(c, math.inf))]
+        self.free = [
+            c for c in tyre.version.coefficients.values() if c in reaching and math.isfinite(values.get(c, math.inf))
+        ]
         if tyre.function(case.outputs, [*case.inputs, *self.free]).missing():
             # A zero may be all that keeps an absent coefficient from mattering.
-            self.free = [c for c in self.free if values[c] or not tyre.function(case.outputs, [*case.inputs, c]).missing()]
+            self.free = [
+                c for c in self.free if values[c] or not tyre.function(case.outputs, [*case.inputs, c]).missing()
+            ]
         self.function = tyre.function(case.outputs, [*case.inputs, *self.free])
         self.nominal = np.array([values[coefficient] for coefficient in self.free])
         self.sizes = np.array([size_of(self._unit(c), c.si) for c in self.free])
@@ -57,11 +61,12 @@ class Coefficients:
         base = self.residuals(changed)
         nudged = (changed.get(index, self.nominal[index]) + 1e-6 * scale for index, scale in enumerate(self.scales))
         slopes = np.array([self.residuals({**changed, index: value}) - base for index, value in enumerate(nudged)])
+        slopes = slopes.reshape(len(self.free), base.size)
         return np.nan_to_num(slopes / np.linalg.norm(slopes, axis=1, keepdims=True))
 
     def single(self) -> list[Explanation]:
         """Each coefficient that alone explains everything, trying first those whose slope looks most like the error."""
-        if not self.case.supports(1):
+        if not self.free or not self.case.supports(1):
             return []
         wrong = (abs(self.base) > 1).reshape(len(self.case.outputs), -1)
         moved = (self.slopes != 0).reshape(-1, *wrong.shape)
@@ -75,7 +80,9 @@ class Coefficients:
     def _fitted_alone(self, indices: Any) -> list[Explanation]:
         def jump(index: int) -> float:
             trials = [1.0 * self.sizes[index], *(self.nominal[index] * slip for slip in SLIPS)]
-            return min(dict.fromkeys(trials), key=lambda value: float(np.sum(np.log1p(self.residuals({index: value}) ** 2))))
+            return min(
+                dict.fromkeys(trials), key=lambda value: float(np.sum(np.log1p(self.residuals({index: value}) ** 2)))
+            )
 
         both = np.concatenate([indices, indices])
         values, costs = minimise(
@@ -89,7 +96,10 @@ class Coefficients:
     def swapped(self) -> list[Explanation]:
         """Two of one equation, neighbours, or twins of the x and y curves, whose printed numbers have changed places."""
         place = {coefficient: index for index, coefficient in enumerate(self.free)}
-        groups = [[place[used] for used in equation.uses if used in place] for equation in self.case.tyre.model.equations.values()]
+        groups = [
+            [place[used] for used in equation.uses if used in place]
+            for equation in self.case.tyre.model.equations.values()
+        ]
         pairs = {tuple(sorted(pair)) for group in groups for pair in itertools.combinations(group, 2)}
         pairs |= {
             (a, b)
@@ -102,7 +112,12 @@ class Coefficients:
             if printed[a] != printed[b] and self._holds(changed):
                 names = (self.free[a].name, self.free[b].name)
                 message = f"{match(self.case.failing)} if {listed(names)} change places: {printed[b]:.10g} and {printed[a]:.10g}."
-                finding = Finding("coefficient", (*names, *self._hosts(changed)), message, dict(zip(names, (printed[b], printed[a]), strict=True)))
+                finding = Finding(
+                    "coefficient",
+                    (*names, *self._hosts(changed)),
+                    message,
+                    dict(zip(names, (printed[b], printed[a]), strict=True)),
+                )
                 found += self.case.confirmed(lambda at: self.predicted(changed, at), 1.3, finding)  # noqa: B023
         return found
 
@@ -157,11 +172,12 @@ class Coefficients:
         if len(fitted) > _MOST_TOGETHER or not self._holds(fitted):
             return []
         changed = dict(fitted)
+        worst = max(1.2 * self.case.misfit(self.predicted(fitted, self.case.inputs)), 1.0)
         for index in changed:
-            worst = max(2 * float(np.max(abs(self.residuals(fitted)))), 1e-2)
 
-            def close(printed: float, index: int = index, worst: float = worst) -> bool:
-                return bool(np.max(abs(self.residuals({**changed, index: printed * self.sizes[index]}))) <= min(worst, 1))
+            def close(printed: float, index: int = index) -> bool:
+                predicted = self.predicted({**changed, index: printed * self.sizes[index]}, self.case.inputs)
+                return self.case.misfit(predicted) <= worst and self.case.fits(predicted)
 
             changed[index] = shortest(changed[index] / self.sizes[index], close) * self.sizes[index]
         parts = [self._finding(index, changed) for index in changed]
@@ -171,7 +187,11 @@ class Coefficients:
     def _finding(self, index: int, changed: Values) -> tuple[Finding, float]:
         coefficient, right = self.free[index], self.nominal[index] / self.sizes[index]
         used = float(f"{changed[index] / self.sizes[index]:.12g}")
-        twins = [c.name for c, value, size in zip(self.free, self.nominal, self.sizes, strict=True) if math.isclose(value / size, used, rel_tol=1e-9)]
+        twins = [
+            c.name
+            for c, value, size in zip(self.free, self.nominal, self.sizes, strict=True)
+            if math.isclose(value / size, used, rel_tol=1e-9)
+        ]
         slip = next((slip for slip in SLIPS if math.isclose(used, right * slip, rel_tol=1e-4)), None)
         if used == (coefficient.neutral or 0.0):
             why, cost = ": it is ignored", 1.0
@@ -182,14 +202,21 @@ class Coefficients:
         else:
             why, cost = "", 2.0 + digits(used) / 20
         # A scaling factor, or a key that the file lacks, is seldom the number that was mistyped.
-        cost += 0.3 * (coefficient.neutral == 1 and used != 1) + 0.4 * (coefficient.name in self.case.tyre.binding.filled)
+        cost += 0.3 * (coefficient.neutral == 1 and used != 1) + 0.4 * (
+            coefficient.name in self.case.tyre.binding.filled
+        )
         unit = "" if self._unit(coefficient) == "1" else f" {self._unit(coefficient)}"
         lead = match(self.case.failing) + (", with the other findings," if len(changed) > 1 else "")
         message = f"{lead} if {coefficient} ({coefficient.meaning}) is {used:.10g}{unit}, not {right:.10g}{why}."
-        return Finding("coefficient", (coefficient.name, *self._hosts([index])), message, {coefficient.name: used}), cost
+        return Finding(
+            "coefficient", (coefficient.name, *self._hosts([index])), message, {coefficient.name: used}
+        ), cost
 
     def _hosts(self, indices: Sequence[int] | Values) -> list[str]:
         """The term that uses each coefficient, where only one does; a slip in its equation would look the same."""
         stated = self.case.tyre.model.equations.values()
-        users = ([item.term.name for item in stated if self.free[index] in item.uses and not item.term.original] for index in indices)
+        users = (
+            [item.term.name for item in stated if self.free[index] in item.uses and not item.term.original]
+            for index in indices
+        )
         return list(dict.fromkeys(names[0] for names in users if len(names) == 1))

@@ -17,6 +17,7 @@ from mfref.units.text import si_unit, size_of
 
 _SAMPLE = 48
 _PENALTY = 0.08
+_CONVINCING = 0.1
 _SEARCHED_JOINTLY = ("Fz", "kappa", "alpha", "gamma")
 
 
@@ -31,7 +32,11 @@ class Slip(NamedTuple):
 def _mixed(*pairs: tuple[str, str], cost: float = 1.0) -> list[Slip]:
     both = [ordered for pair in pairs for ordered in (pair, pair[::-1])]
     return [
-        Slip(size_of(wanted, si_unit(wanted)) / size_of(given, si_unit(given)), f"a number in {given} is taken as {wanted}", cost)
+        Slip(
+            size_of(wanted, si_unit(wanted)) / size_of(given, si_unit(given)),
+            f"a number in {given} is taken as {wanted}",
+            cost,
+        )
         for given, wanted in both
     ]
 
@@ -44,12 +49,21 @@ _ANGLES = [
 _FORCES = [*_mixed(("N", "kN")), *_mixed(("N", "lbf"), ("N", "kgf"), cost=2)]
 _INPUT_SLIPS = {
     "Fz": ("load-unit", _FORCES),
-    "kappa": ("slip-unit", [Slip(0.01, "a ratio is reaching coefficients that are per per cent", 1), Slip(100, "per cent is reaching coefficients that are per unit slip", 1)]),
+    "kappa": (
+        "slip-unit",
+        [
+            Slip(0.01, "a ratio is reaching coefficients that are per per cent", 1),
+            Slip(100, "per cent is reaching coefficients that are per unit slip", 1),
+        ],
+    ),
     "alpha": ("angle-unit", _ANGLES),
     "gamma": ("angle-unit", _ANGLES[:2]),
     "mu": ("slip-unit", _mixed(("1", "%"), cost=2)),
     "Vx": ("speed-unit", _mixed(("m/s", "km/h"), ("m/s", "mi/h"))),
-    "p": ("pressure-unit", _mixed(("Pa", "kPa"), ("Pa", "bar"), ("kPa", "bar"), ("Pa", "psi"), ("kPa", "psi"), ("bar", "psi"))),
+    "p": (
+        "pressure-unit",
+        _mixed(("Pa", "kPa"), ("Pa", "bar"), ("kPa", "bar"), ("Pa", "psi"), ("kPa", "psi"), ("bar", "psi")),
+    ),
     "phit": ("slip-unit", _mixed(("1/m", "1/mm"))),
 }
 _OUTPUT_UNITS = {
@@ -78,7 +92,10 @@ class Reading(NamedTuple):
     def taken(self, points: Points, case: Case) -> Points:
         """The inputs as the candidate takes them."""
         sizes, source = case.whole.evidence.sizes, dict(zip(self.swapped, self.swapped[::-1], strict=True))
-        taken = {name: points[source[name]] * sizes[name] / sizes[source[name]] if name in source else points[name] for name in points}
+        taken = {
+            name: points[source[name]] * sizes[name] / sizes[source[name]] if name in source else points[name]
+            for name in points
+        }
         for name, slip in self.inputs.items():
             if name in taken:
                 taken[name] = taken[name] * slip.factor + (0.0 if slip.factor else case.tyre.defaults[name])
@@ -87,12 +104,17 @@ class Reading(NamedTuple):
     def applied(self, case: Case) -> Case:
         """The case as it stands once this reading is allowed for."""
         evidence = case.whole.evidence
-        factors = {name: slip.factor for name, slip in self.inputs.items()} | {name: 1 / slip.factor for name, slip in self.outputs.items()}
+        factors = {name: slip.factor for name, slip in self.inputs.items()} | {
+            name: 1 / slip.factor for name, slip in self.outputs.items()
+        }
         strict, lenient = (
             replace(each, rounding={name: error * abs(factors.get(name, 1.0)) for name, error in each.rounding.items()})
             for each in (evidence.strict, evidence.lenient)
         )
-        outputs = {name: np.where(np.isinf(values), values, values * factors[name]) for name, values in evidence.outputs.items()}
+        outputs = {
+            name: np.where(np.isinf(values), values, values * factors[name])
+            for name, values in evidence.outputs.items()
+        }
         read = Evidence(self.taken(evidence.inputs, case), outputs, strict, lenient, evidence.allowed, evidence.sizes)
         return Case(Comparison(case.tyre, read), certain=case.certain)
 
@@ -102,12 +124,32 @@ def best_reading(whole: Case) -> Reading | None:
     case = whole.only(whole.outputs, _SAMPLE)
     choices = {name: _input_choices(case, name) for name in case.inputs}
     joint = [name for name in _SEARCHED_JOINTLY if name in choices]
-    readings = [Reading(dict(zip(joint, slips, strict=True)), {}) for slips in itertools.product(*map(choices.get, joint))]  # type: ignore[call-overload]
+    readings = [
+        Reading(dict(zip(joint, slips, strict=True)), {}) for slips in itertools.product(*map(choices.get, joint))
+    ]  # type: ignore[call-overload]
+    readings += [Reading({name: slip}, {}) for name in choices if name not in joint for slip in choices[name]]
     readings += [Reading({}, {}, pair) for pair in itertools.combinations(choices, 2)]
     best = _best(case, readings)
     for name in [*(name for name in choices if name not in joint), *joint]:
         best = _best(case, [best._replace(inputs=best.inputs | {name: slip}) for slip in choices[name]])
+    # A unit that only brings a wild output nearer is no finding.
+    mended = cured(case, best.applied(case))
+    signs = {
+        name: Slip(-1.0, "", 0.9) if slip.factor < 0 else Slip()
+        for name, slip in best.outputs.items()
+        if name not in mended
+    }
+    best = best._replace(outputs=best.outputs | signs)
+    for name in list(best.inputs) if mended else ():
+        without = best._replace(inputs=best.inputs | {name: Slip()})
+        if best.inputs[name].cost and _loss(without, case, mended) <= _loss(best, case, mended) + _PENALTY:
+            best = without
     return best if best.cost else None
+
+
+def _loss(reading: Reading, case: Case, outputs: list[str]) -> float:
+    read = reading.applied(case).only(outputs)
+    return float(read.loss(read.expected).sum())
 
 
 def _input_choices(case: Case, name: str) -> list[Slip]:
@@ -129,10 +171,14 @@ def _best(case: Case, readings: list[Reading]) -> Reading:
         slips = [each[min(index, len(each) - 1)] for each in choices]
         factors, costs = np.array([slip.factor for slip in slips]), np.array([slip.cost for slip in slips])
         losses.append(case.loss(predicted * factors[:, None]) + _PENALTY * costs)
-    totals = np.min(losses, axis=0).sum(axis=1) + _PENALTY * np.array([reading._replace(outputs={}).cost for reading in readings])
+    totals = np.min(losses, axis=0).sum(axis=1) + _PENALTY * np.array(
+        [reading._replace(outputs={}).cost for reading in readings]
+    )
     winner = int(np.argmin(totals))
     chosen = np.argmin(losses, axis=0)[winner]
-    return readings[winner]._replace(outputs={name: each[index] for name, each, index in zip(case.outputs, choices, chosen, strict=True)})
+    return readings[winner]._replace(
+        outputs={name: each[index] for name, each, index in zip(case.outputs, choices, chosen, strict=True)}
+    )
 
 
 def _output_choices(si: str) -> list[Slip]:
@@ -142,32 +188,49 @@ def _output_choices(si: str) -> list[Slip]:
 
 def findings_of(reading: Reading, before: Case, after: Case) -> list[Finding]:
     """One finding for each unit, and one for all the signs."""
-    left = f" to {relative_error(after) * 100:.2g} %" if after.failing else ""
-    lead = match([name for name in before.failing] or before.outputs) + left
+    errors = dict(zip(after.outputs, relative_errors(after), strict=True))
+    mended = cured(before, after) or before.failing
+    left = f" to {100 * max(map(errors.__getitem__, mended)):.2g} %" if set(mended) & set(after.failing) else ""
+    lead = match(mended) + left
     findings = []
     for name, slip in reading.inputs.items():
         if not slip.factor:
             findings.append(Finding("input-ignored", (name,), f"{lead} if {name} is ignored: it has no effect."))
         elif slip.why:
-            findings.append(Finding(_INPUT_SLIPS[name][0], (name,), f"{lead} if {name} is {_scaled(slip)}: {slip.why}."))
+            findings.append(
+                Finding(_INPUT_SLIPS[name][0], (name,), f"{lead} if {name} is {_scaled(slip)}: {slip.why}.")
+            )
     for name, slip in reading.outputs.items():
         if slip.why:
-            findings.append(Finding("output-unit", (name,), f"{match([name])}{left} if it is {_scaled(slip)}: {slip.why}."))
+            findings.append(
+                Finding("output-unit", (name,), f"{match([name])}{left} if it is {_scaled(slip)}: {slip.why}.")
+            )
     if reading.swapped:
-        findings.append(Finding("argument-order", reading.swapped, f"{lead} if {listed(reading.swapped)} change places."))
+        findings.append(
+            Finding("argument-order", reading.swapped, f"{lead} if {listed(reading.swapped)} change places.")
+        )
     if flipped := [name for name, slip in (reading.inputs | reading.outputs).items() if slip.factor < 0]:
         signs = f"the sign{'s' if len(flipped) > 1 else ''} of {listed(flipped)} {'are' if len(flipped) > 1 else 'is'} reversed"
         findings.append(Finding("axes", tuple(flipped), f"{lead} if {signs}: {_system(set(flipped), before)}."))
     if len(findings) > 1:
-        findings = [replace(finding, message=finding.message.replace(" if ", ", with the other findings, if ", 1)) for finding in findings]
+        findings = [
+            replace(finding, message=finding.message.replace(" if ", ", with the other findings, if ", 1))
+            for finding in findings
+        ]
     return findings
 
 
-def relative_error(case: Case) -> float:
-    """The worst error, as a share of its output's peak."""
+def cured(before: Case, after: Case) -> list[str]:
+    """The wrong outputs of which nearly all the error is gone."""
+    gone = relative_errors(after) < _CONVINCING * np.minimum(1.0, relative_errors(before))
+    return [name for name, is_gone in zip(before.outputs, gone, strict=True) if is_gone and name in before.failing]
+
+
+def relative_errors(case: Case) -> Array:
+    """Each output's worst error, as a share of its peak."""
     whole = case.whole
     errors, peaks = (np.where(case.usable, part, 0.0).max(axis=1) for part in (whole.error, abs(whole.expected)))
-    return float(np.max(errors / np.where(peaks > 0, peaks, 1.0)))
+    return errors / np.where(peaks > 0, peaks, 1.0)
 
 
 def _scaled(slip: Slip) -> str:

@@ -1,10 +1,11 @@
 """Every small slip that can be made in typing an equation, tried on each suspect term."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sympy import Abs, Add, Dummy, Expr, Function, Max, Min, Mul, Pow, S, atan, cos, sin, sstr, tan
+from sympy import Abs, Add, Dummy, Expr, Float, Function, Max, Min, Mul, Pow, S, atan, cos, sin, sstr, tan
 
 from mfref.check.diagnosis.case import Explanation, digits, match, minimise, shortest
 from mfref.check.diagnosis.coefficients import SLIPS
@@ -16,6 +17,9 @@ from mfref.symbolic import Coefficient, Input, Named, if_negative, if_zero, nonz
 
 _K = Dummy("k", real=True)
 _TRIALS = np.array([*SLIPS, 2.0, 0.5, 3.0])
+# Code for the older forms works in kN, degrees and per cent, and often in other axes.
+_SIZES = (1, *(size**power for power in (1, -1, 2, -2) for size in (math.pi / 180, 0.01, 1000.0)))
+_UNIT_SIZES = (*_SIZES, *(-size for size in _SIZES))
 _FUNCTIONS = (sin, cos, tan, atan)
 
 
@@ -23,7 +27,9 @@ class Edit(NamedTuple):
     expr: Expr
     cost: float
     neutral: float | None = None
-    """If it holds the unknown k: the value at which it changes nothing."""
+    """If it holds an unknown k to be fitted: the value at which that changes nothing."""
+    mixes_units: bool = False
+    """Whether it is no longer of its part's unit, so that its value depends on the units that the code works in."""
 
 
 def explanations(suspect: FreeTerm) -> list[Explanation]:
@@ -32,8 +38,16 @@ def explanations(suspect: FreeTerm) -> list[Explanation]:
     edits = list({edit.expr: edit for edit in reversed(list(_edits(suspect)))}.values())
     fixed = [edit for edit in edits if edit.neutral is None]
     zeros = np.zeros_like(suspect.own)
-    fitting = case.fits(suspect.predicted(np.array([walk(edit.expr, known) + zeros for edit in fixed])))
-    found = [edit for edit, fits in zip(fixed, fitting, strict=True) if fits]
+    found = []
+    for size in _UNIT_SIZES if case.tyre.version.angles else _UNIT_SIZES[:1]:
+        known[_K] = size
+        if not found and (tried := [edit for edit in fixed if edit.mixes_units or size == 1]):
+            fitting = case.fits(suspect.predicted(np.array([walk(edit.expr, known) + zeros for edit in tried])))
+            found = [
+                edit._replace(expr=_put(edit.expr, _K, S(size)))
+                for edit, fits in zip(tried, fitting, strict=True)
+                if fits
+            ]
     if not found and case.supports(2):
         found = list(_fitted(suspect, [edit for edit in edits if edit.neutral is not None], known))
     for edit in sorted(found, key=lambda edit: edit.cost):
@@ -51,17 +65,24 @@ def _fitted(suspect: FreeTerm, edits: list[Edit], known: dict[Any, Any]) -> Iter
         return walk(edit.expr, known) + zeros
 
     def residuals(x: Array, rows: Any) -> Array:
-        predicted = suspect.predicted(np.array([values(edits[row % len(edits)], k) for row, k in zip(rows, x, strict=True)]))
+        predicted = suspect.predicted(
+            np.array([values(edits[row % len(edits)], k) for row, k in zip(rows, x, strict=True)])
+        )
         return case.residuals(predicted).reshape(len(rows), -1)
 
-    jumps = case.loss(suspect.predicted(np.array([values(edit, _TRIALS[:, None]) + 0 * _TRIALS[:, None] for edit in edits])))
+    jumps = case.loss(
+        suspect.predicted(np.array([values(edit, _TRIALS[:, None]) + 0 * _TRIALS[:, None] for edit in edits]))
+    )
     starts = np.concatenate([[edit.neutral or 0.0 for edit in edits], _TRIALS[np.argmin(jumps.sum(axis=-1), axis=1)]])
     fitted, costs = minimise(residuals, starts, 1e-2)
     for row in np.flatnonzero(costs <= case.given.sum()):
         edit = edits[row % len(edits)]
 
-        def holds(k: float, edit: Edit = edit) -> bool:
-            return bool(case.fits(suspect.predicted(values(edit, k))))
+        worst = max(1.2 * case.misfit(suspect.predicted(values(edit, fitted[row]))), 1.0)
+
+        def holds(k: float, edit: Edit = edit, worst: float = worst) -> bool:
+            predicted = suspect.predicted(values(edit, k))
+            return case.misfit(predicted) <= worst and case.fits(predicted)
 
         if holds(fitted[row]):
             k = shortest(fitted[row], holds)
@@ -74,6 +95,8 @@ def _edits(suspect: FreeTerm) -> Iterator[Edit]:
     strangers = _strangers(suspect)
     for path, part in _parts(expr):
         for change in _changes(part, strangers, whole=not path):
+            if change.mixes_units and suspect.case.tyre.version.angles:
+                change = change._replace(expr=_product(_K, change.expr))
             yield change._replace(expr=_grafted(expr, path, change.expr))
             if part in seen:
                 yield change._replace(expr=_put(expr, part, change.expr))
@@ -93,23 +116,40 @@ def _changes(part: Expr, strangers: Sequence[Named], *, whole: bool) -> Iterator
     yield Edit(_product(_K, part), 2.2, neutral=1.0)
     if whole or part.is_Add or (part.is_Symbol and not isinstance(part, Coefficient)):
         yield Edit(_sum(part, _K), 2.6, neutral=0.0)
-    yield from (Edit(other, 1.5) for other in (S.Zero, S.One, _product(S.NegativeOne, part)))
+    yield from (Edit(other, 1.5, mixes_units=other == 1) for other in (S.Zero, S.One, _product(S.NegativeOne, part)))
     if part.is_Number:
         yield from (Edit(part + step, 1.5) for step in (-1, 1))
         return
-    yield from (Edit(Pow(part, power, evaluate=False), 1.7) for power in (-1, 2))
+    yield from (Edit(Pow(part, power, evaluate=False), 1.7, mixes_units=True) for power in (-1, 2))
     if whole:
         factors = [symbol for symbol in strangers if isinstance(symbol, Input) or symbol.si == "1"]
-        yield from (Edit(_product(part, Pow(symbol, power, evaluate=False)), 1.9) for symbol in factors for power in (1, -1))
+        yield from (
+            Edit(_product(part, Pow(symbol, power, evaluate=False)), 1.9, mixes_units=True)
+            for symbol in factors
+            for power in (1, -1)
+        )
     if whole or part.is_Symbol:
         unit = getattr(part, "si", None)
         alike = (x for x in strangers if isinstance(x, Coefficient) == isinstance(part, Coefficient) and x != part)
         if isinstance(part, Coefficient):
-            alike = (x for x in alike if x.name[0] == part.name[0] and (x.name[:2] == part.name[:2] or len(x.name) < 4 or x.neutral == 1))
-        yield from (Edit(symbol, 1.4 if symbol.si == unit else 1.8) for symbol in alike)
+            alike = (
+                x
+                for x in alike
+                if x.name[0] == part.name[0] and (x.name[:2] == part.name[:2] or len(x.name) < 4 or x.neutral == 1)
+            )
+        yield from (Edit(symbol, 1.4 if symbol.si == unit else 1.8, mixes_units=True) for symbol in alike)
     if not isinstance(part, Coefficient):
         wrappers = (Abs, sin, tan, atan) if part.is_Symbol else (Abs,)
         yield from (Edit(function(part, evaluate=False), 1.8) for function in wrappers)
+    if part.is_Mul or part.is_Add:  # one operator for another
+        for one, rest in _each_with_rest(part):
+            yield Edit(_sum(one, _product(*rest)) if part.is_Mul else _product(one, _sum(*rest)), 1.9)
+    if isinstance(part, if_negative):  # most languages' sign is 0 at 0
+        yield from (
+            Edit(sgn(x, evaluate=False), 1.6)
+            for x in (part.args[0], *strangers)
+            if isinstance(x, Input) or x == part.args[0]
+        )
     yield from _restructured(part)
 
 
@@ -131,13 +171,20 @@ def _restructured(part: Expr) -> Iterator[Edit]:
                 if (argument := inner.args[0]).is_Add:
                     for addend, rest in _each_with_rest(argument):
                         closed = inner.func(addend, evaluate=False)
-                        yield from (Edit(moved, 1.8) for moved in (_sum(_product(*others, closed), *rest), _product(*others, _sum(closed, *rest))))
+                        yield from (
+                            Edit(moved, 1.8)
+                            for moved in (
+                                _sum(_product(*others, closed), *rest),
+                                _product(*others, _sum(closed, *rest)),
+                            )
+                        )
     if part.is_Add:
         for addend, others in _each_with_rest(part):
             for factor, rest in _each_with_rest(addend) if addend.is_Mul else ():
                 yield Edit(_product(factor, _sum(_product(*rest), *others)), 1.8)
                 if isinstance(factor, _FUNCTIONS):
-                    yield Edit(_product(*rest, factor.func(_sum(*factor.args, *others), evaluate=False)), 1.8)
+                    for moved in (_sum(*others), _product(S.NegativeOne, _sum(*others))):  # axes may have negated both
+                        yield Edit(_product(*rest, factor.func(_sum(*factor.args, moved), evaluate=False)), 1.8)
 
 
 def _each_with_rest(part: Expr) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
@@ -166,7 +213,9 @@ def _with_arguments(expr: Expr, arguments: Sequence[Expr]) -> Expr:
 def _grafted(expr: Expr, path: tuple[int, ...], new: Expr) -> Expr:
     if not path:
         return new
-    return _with_arguments(expr, [_grafted(x, path[1:], new) if index == path[0] else x for index, x in enumerate(expr.args)])
+    return _with_arguments(
+        expr, [_grafted(x, path[1:], new) if index == path[0] else x for index, x in enumerate(expr.args)]
+    )
 
 
 def _put(expr: Expr, old: Expr, new: Expr) -> Expr:
@@ -186,4 +235,5 @@ def _tidy(expr: Expr) -> Expr:
 def _message(suspect: FreeTerm, expr: Expr) -> str:
     wrong, right = (f"    {suspect.name} = {sstr(_tidy(each), full_prec=False)}" for each in (expr, suspect.expr))
     lead = f"{match(suspect.case.failing)} if the equation of {suspect.name} ({suspect.term.meaning}) reads"
-    return f"{lead}\n{wrong}\ninstead of\n{right}"
+    units = "\nIts numbers are for SI units." if expr.has(Float) and suspect.case.tyre.version.angles else ""
+    return f"{lead}\n{wrong}\ninstead of\n{right}{units}"

@@ -10,16 +10,16 @@ from mfref.check.comparison import Comparison
 from mfref.check.diagnosis import dependence, edits
 from mfref.check.diagnosis.case import Case, Explanation, listed
 from mfref.check.diagnosis.coefficients import Coefficients
-from mfref.check.diagnosis.conventions import best_reading, findings_of, relative_error
+from mfref.check.diagnosis.conventions import best_reading, cured, findings_of, relative_errors
 from mfref.check.diagnosis.region import region
 from mfref.check.diagnosis.terms import FreeTerm, Terms
 from mfref.check.diagnosis.variants import best_variant
 from mfref.check.report import Finding
 
 _MOST_ALTERNATIVES = 3
-# A convention that leaves some error is named only if it removes nearly all of it.
-_CONVINCING = 0.1
 _TYPED_NUMBER = 1.35
+_EXACT = 1.5
+_FEW_SUSPECTS = 20
 
 
 class Branch(NamedTuple):
@@ -36,10 +36,10 @@ def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
         branches = _branches(Case(comparison, certain=certain))
         for case, findings, _ in branches:
             if not case.failing:
-                return list(findings)
+                return [*findings, *_ranked(_sharpened(case, []))]
         for case, findings, _ in branches[:2]:
             if causes := _exact(case):
-                return [*findings, *causes]
+                return [*findings, *_ranked(_sharpened(case, causes))]
         if not certain:
             return []
         case, findings, _ = next(branch for branch in branches if branch.convincing)
@@ -53,7 +53,9 @@ def _branches(case: Case) -> list[Branch]:
         if all(each.case.failing for each in branches) and (other := best_variant(branch.case)):
             varied = Branch(other[0], (*branch.findings, other[1]), convincing=False)
             branches += [varied, *(_reread(varied) if varied.case.failing and not branch.findings else ())]
-    return sorted(branches, key=lambda each: float(each.case.loss(each.case.expected).sum()) + 0.05 * len(each.findings))
+    return sorted(
+        branches, key=lambda each: float(each.case.loss(each.case.expected).sum()) + 0.05 * len(each.findings)
+    )
 
 
 def _reread(branch: Branch) -> list[Branch]:
@@ -62,11 +64,20 @@ def _reread(branch: Branch) -> list[Branch]:
     case = reading.applied(branch.case)
     if case.usable.sum() < 0.9 * branch.case.usable.sum():  # the reference has no value at the inputs so read
         return []
-    convincing = branch.convincing and relative_error(case) < _CONVINCING * min(1.0, relative_error(branch.case))
+    # A convention that leaves some error is named only if it cures an output and spoils none.
+    convincing = branch.convincing and bool(cured(branch.case, case)) and set(case.failing) <= set(branch.case.failing)
     return [Branch(case, (*findings_of(reading, branch.case, case), *branch.findings), convincing)]
 
 
-def _exact(case: Case) -> list[Finding]:
+def _sharpened(case: Case, found: list[Explanation]) -> list[Explanation]:
+    """What is left may be hidden rounding, or a further small fault. It is the latter if one explains it exactly."""
+    strict = Case(case.whole, certain=False)
+    if case.certain and strict.failing and all(each.misfit > _EXACT for each in found):
+        return _exact(strict) or found
+    return found
+
+
+def _exact(case: Case) -> list[Explanation]:
     """Wrong coefficients or one wrong equation that reproduce every value."""
     coefficients = Coefficients(case)
     found = coefficients.single()
@@ -75,9 +86,18 @@ def _exact(case: Case) -> list[Finding]:
     suspects = Terms(case).suspects()
     if found:  # a slip in the coefficient's equation, or in one that uses its result, would look the same
         hosts = {name for each in found for finding in each.findings for name in finding.terms}
-        suspects = [each for each in suspects if each.name in hosts or hosts & {symbol.name for symbol in each.expr.free_symbols}]
-    found += [each for suspect in suspects if suspect.could_explain for each in edits.explanations(suspect)]
-    return _ranked(found or coefficients.together())
+        suspects = [
+            each
+            for each in suspects
+            if each.name in hosts or hosts & {symbol.name for symbol in each.expr.free_symbols}
+        ]
+    found += [
+        each
+        for suspect in suspects
+        if len(suspects) < _FEW_SUSPECTS or suspect.could_explain
+        for each in edits.explanations(suspect)
+    ]
+    return found or coefficients.together()
 
 
 def _ranked(explanations: Iterable[Explanation]) -> list[Finding]:
@@ -102,7 +122,7 @@ def _output_by_output(case: Case) -> list[Finding]:
         if wrong_terms & tyre.model.upstream([tyre.symbol(name)]):  # it is wrong for a reason already given
             continue
         part = case.only([name])
-        causes = (_exact(part) or _located(part)) if len(case.failing) > 1 else []
+        causes = (_ranked(_exact(part)) or _located(part)) if len(case.failing) > 1 else []
         findings += causes or [_unexplained(part)]
         named = [term for finding in causes if not finding.alternative for term in finding.terms]
         wrong_terms |= {tyre.symbol(term) for term in (name, *named)}
@@ -114,17 +134,22 @@ def _able(case: Case) -> list[FreeTerm]:
 
 
 def _located(case: Case) -> list[Finding]:
-    findings = {each.terms: each for each in reversed(dependence.locate(_able(case.only(case.outputs, dependence.SAMPLE))))}
-    first, *others = [*reversed(findings.values()), None]
-    return [first, *(replace(each, alternative=True) for each in others[: _MOST_ALTERNATIVES - 1] if each)] if first else []
+    distinct: dict[tuple[str, ...], Finding] = {}
+    for finding in dependence.locate(_able(case.only(case.outputs, dependence.SAMPLE))):
+        distinct.setdefault(finding.terms, replace(finding, alternative=bool(distinct)))
+    return list(distinct.values())[:_MOST_ALTERNATIVES]
 
 
 def _unexplained(case: Case) -> Finding:
     where = region(case.whole.evidence.inputs, case.wrong[0], case.usable[0])
-    share = relative_error(case)
+    share = relative_errors(case)[0]
     if not case.supports(1):
         advice = "So few points cannot tell a wrong coefficient or equation; `mfref vectors` writes enough."
     else:
         advice = "No unit, sign, variant, coefficient or single equation explains that."
         advice += " If it is a lookup table or measured, give a tolerance." if share < 0.2 else ""
-    return Finding("unexplained", (), f"{listed(case.failing)} is wrong by up to {100 * share:.2g} % of its peak, {where}. {advice}")
+    return Finding(
+        "unexplained",
+        (),
+        f"{listed(case.failing)} is wrong by up to {100 * share:.2g} % of its peak, {where}. {advice}",
+    )

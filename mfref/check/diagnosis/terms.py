@@ -38,9 +38,15 @@ class Terms:
         """Each term that every wrong output depends on, from the inputs towards the outputs."""
         case, found, narrowed = self.case, [], {}
         for term in self.terms:
-            if type(case.tyre.model.equations[term]) is Equation and all(term in self.upstream[name] for name in case.failing):
+            if type(case.tyre.model.equations[term]) is Equation and all(
+                term in self.upstream[name] for name in case.failing
+            ):
                 # A fault may or may not be in the second evaluation of a term too, so those outputs cannot testify.
-                direct = [name for name in case.outputs if not any(getattr(x, "original", None) == term for x in self.upstream[name])]
+                direct = [
+                    name
+                    for name in case.outputs
+                    if not any(getattr(x, "original", None) == term for x in self.upstream[name])
+                ]
                 witnesses = tuple(direct if set(direct) & set(case.failing) else case.outputs)
                 if witnesses not in narrowed:
                     part = case.only(witnesses) if list(witnesses) != case.outputs else case
@@ -73,7 +79,9 @@ class FreeTerm:
         def residuals(x: Array, rows: Any) -> Array:
             points = rows % count
             predicted = np.array(self._function(*(values[points] for values in case.inputs.values()), x))
-            scaled = np.where(case.given[:, points], (predicted - case.observed[:, points]) / case.tolerance[:, points], 0.0)
+            scaled = np.where(
+                case.given[:, points], (predicted - case.observed[:, points]) / case.tolerance[:, points], 0.0
+            )
             return np.nan_to_num(scaled, nan=1e30, posinf=1e30, neginf=-1e30).T
 
         values, costs = minimise(residuals, starts.ravel(), self.scale)

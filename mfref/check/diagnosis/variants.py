@@ -37,7 +37,9 @@ def best_variant(case: Case) -> tuple[Case, Finding] | None:
 def _alternatives(tyre: Tyre) -> Iterator[tuple[Tyre, int]]:
     groups: dict[str, list[str | None]] = {}
     for variant in tyre.version.variants:
-        groups.setdefault(variant.group or variant.name, [] if variant.group == "combined slip" else [None]).append(variant.name)
+        groups.setdefault(variant.group or variant.name, [] if variant.group == "combined slip" else [None]).append(
+            variant.name
+        )
     methods = groups.pop("combined slip", [None])
     groups.pop("turn-slip", None)
     kept = [name for name in tyre.variants if name in (*methods, "turn-slip")]
@@ -74,4 +76,6 @@ def _finding(case: Case, other: Tyre) -> Finding:
         return Finding("variant", tuple(dropped), f"{lead} the equations without the variant {listed(dropped)}.")
     meanings = "; ".join(tyre.version.variant(name).meaning for name in added)
     options = " ".join(f"--variant {name}" for name in added)
-    return Finding("variant", tuple(added), f"{lead} variant {listed(added)} ({meanings}). If that is meant, add {options}.")
+    return Finding(
+        "variant", tuple(added), f"{lead} variant {listed(added)} ({meanings}). If that is meant, add {options}."
+    )

@@ -18,7 +18,9 @@ def _other_slip(output: str) -> str:
 
 
 def _unshifted(subject: Subject, at: Points) -> Any:
-    shifts = [term.name for curve in (X, Y) if curve.output.name in subject.tyre.outputs for term in (curve.SH, curve.SV)]
+    shifts = [
+        term.name for curve in (X, Y) if curve.output.name in subject.tyre.outputs for term in (curve.SH, curve.SV)
+    ]
     return np.all(np.array(subject.reference(at, *shifts)) == 0, axis=0)
 
 

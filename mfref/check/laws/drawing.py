@@ -3,11 +3,12 @@
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, settings
 from hypothesis import strategies as st
+from hypothesis.errors import Flaky
 
 from mfref.units.text import si_unit, size_of
 
@@ -82,10 +83,11 @@ def shrunk(known: Point, spans: Spans, breaks: Callable[[Point], bool], deadline
             found.append(point)
             raise _Broken
 
-    near = {name: st.one_of(_values(name, span), st.just(known[name])) for name, span in spans.items()}
-    with _quietly(200, Phase.generate, Phase.shrink) as chosen:
-        try:
-            chosen(given(st.one_of(st.fixed_dictionaries(near), st.just(known)))(holds))()
-        except (_Broken, _OutOfTime):
-            pass
+    anywhere = {name: _values(name, span) for name, span in spans.items()}
+    # A fault too rare to be found again is kept in reach by leaving any input at its known value.
+    near = {name: st.one_of(values, st.just(known[name])) for name, values in anywhere.items()}
+    for strategy in (st.fixed_dictionaries(anywhere), st.one_of(st.fixed_dictionaries(near), st.just(known))):
+        if len(found) == 1:
+            with _quietly(40, Phase.generate, Phase.shrink) as chosen, suppress(_Broken, _OutOfTime, Flaky):
+                chosen(given(strategy)(holds))()
     return found[-1]

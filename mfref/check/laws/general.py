@@ -32,7 +32,9 @@ def mirror(subject: Subject, output: str, at: Points) -> Claim:
         raise Skip("the candidate cannot be given a mirrored point")
     subject.require_zero(output, _ONE_SIDED.get(subject.tyre.version.name, "").split())
     mirrored = {name: sign(name, MIRROR) * values + 0.0 for name, values in at.items()}
-    inside = [(subject.spans[name][0] <= values) & (values <= subject.spans[name][1]) for name, values in mirrored.items()]
+    inside = [
+        (subject.spans[name][0] <= values) & (values <= subject.spans[name][1]) for name, values in mirrored.items()
+    ]
     return equal(at, subject(at)[output], sign(output, MIRROR) * subject(mirrored)[output], np.all(inside, axis=0))
 
 
@@ -45,7 +47,10 @@ def continuity(subject: Subject, output: str, at: Points) -> list[Claim]:
         value = subject(there)[output]
         slipping = np.all([at[other] != 0 for other in SLIPS if other in at and other != name], axis=0)
         slack = 1e-5 * np.max(abs(subject.reference(at, output)[0]))
-        claims += [equal(there, value, subject(subject.moved(at, **{name: step}))[output], slipping, slack) for step in (-1e-10, 1e-10)]
+        claims += [
+            equal(there, value, subject(subject.moved(at, **{name: step}))[output], slipping, slack)
+            for step in (-1e-10, 1e-10)
+        ]
     if not claims:
         raise Skip("the candidate has no slip or camber")
     return claims
@@ -56,10 +61,18 @@ def neighbours(subject: Subject, output: str, at: Points) -> list[Claim]:
     """A point gives the same result whatever other points are in the array, and in whatever order."""
     small = {name: at[name] / 100 for name in (*SLIPS, "gamma") if name in at}
     ends = {name: subject.spans[name][0] or subject.spans[name][1] for name in small}
-    groups = [at, subject.moved(at, **small), *(subject.moved(at, **{name: 0.0}) for name in small), subject.moved(at, **ends)]
+    groups = [
+        at,
+        subject.moved(at, **small),
+        *(subject.moved(at, **{name: 0.0}) for name in small),
+        subject.moved(at, **ends),
+    ]
     together = subject({name: np.concatenate([group[name] for group in groups])[::-1] for name in at})[output][::-1]
     parts = zip(groups, np.split(together, len(groups)), strict=True)
-    return [equal(group, subject(group)[output], part, np.isfinite(part) | np.isfinite(subject(group)[output])) for group, part in parts]
+    return [
+        equal(group, subject(group)[output], part, np.isfinite(part) | np.isfinite(subject(group)[output]))
+        for group, part in parts
+    ]
 
 
 @law("units", None, "the candidate takes pint quantities")

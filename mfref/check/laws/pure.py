@@ -97,7 +97,9 @@ def asymptote(subject: Subject, output: str, at: Points) -> Claim:
     there, value, pure = curve.along(curve.x)
     u = curve.B * curve.x
     distance = abs(curve.C * curve.D / (np.minimum(1, 1 - curve.E) * u))
-    return equal(there, value, curve.D * np.sin(curve.C * np.pi / 2) * np.sign(u), pure & (curve.E < 1) & (u != 0), distance)
+    return equal(
+        there, value, curve.D * np.sin(curve.C * np.pi / 2) * np.sign(u), pure & (curve.E < 1) & (u != 0), distance
+    )
 
 
 @law("bounds", _CURVED, _PURE)

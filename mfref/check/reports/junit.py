@@ -10,7 +10,12 @@ from mfref.errors import printable
 def render(report: Report) -> str:
     found = cases(report)
     statuses = [case.status for case in found.values()]
-    counts = {"tests": len(found), "failures": statuses.count("failed"), "errors": 0, "skipped": statuses.count("skipped")}
+    counts = {
+        "tests": len(found),
+        "failures": statuses.count("failed"),
+        "errors": 0,
+        "skipped": statuses.count("skipped"),
+    }
     root = ElementTree.Element("testsuites")
     name = printable(f"{report.candidate} against {report.reference}")
     suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
@@ -18,6 +23,8 @@ def render(report: Report) -> str:
         element = ElementTree.SubElement(suite, "testcase", classname="mfref", name=case_id)
         if status != "passed":
             text = printable(message)  # XML cannot hold control characters, even escaped
-            ElementTree.SubElement(element, "failure" if status == "failed" else "skipped", message=text.split("\n")[0]).text = text
+            ElementTree.SubElement(
+                element, "failure" if status == "failed" else "skipped", message=text.split("\n")[0]
+            ).text = text
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"

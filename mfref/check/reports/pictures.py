@@ -34,14 +34,21 @@ def picture(report: Report, comparison: Comparison, row: int) -> str:
     if sweep := report.sweeps.get(along):
         loads = sweep.get("Fz", np.zeros_like(sweep[along]))
         for load, colour in zip(np.unique(loads), _COLOURS, strict=False):
-            x, label = _scaled(along, sweep[along][loads == load]), f", {shown('Fz', float(f'{load:.3g}'))}" if load else ""
+            x, label = (
+                _scaled(along, sweep[along][loads == load]),
+                f", {shown('Fz', float(f'{load:.3g}'))}" if load else "",
+            )
             curves.plot(x, sweep[f"expected {output.output}"][loads == load], color=colour, label=f"reference{label}")
-            curves.plot(x, sweep[output.output][loads == load], "o", color=colour, markersize=3.5, markerfacecolor="white")
+            curves.plot(
+                x, sweep[output.output][loads == load], "o", color=colour, markersize=3.5, markerfacecolor="white"
+            )
         curves.plot([], [], "o", color="0.3", markersize=3.5, markerfacecolor="white", label="candidate")
     else:
         x = _scaled(along, inputs[along][rows])
         curves.plot(x, comparison.expected[row, rows], ".", color=_COLOURS[0], markersize=4, label="reference")
-        curves.plot(x, comparison.observed[row, rows], "o", color=_COLOURS[1], markersize=4, fillstyle="none", label="candidate")
+        curves.plot(
+            x, comparison.observed[row, rows], "o", color=_COLOURS[1], markersize=4, fillstyle="none", label="candidate"
+        )
     curves.set(xlabel=_label(along), ylabel=f"{output.output} [{output.unit}]")
     curves.legend(fontsize="small")
     curves.grid(alpha=0.3)
@@ -58,7 +65,9 @@ def _error_map(axes: Any, comparison: Comparison, row: int, rows: Any, along: st
     error, lost = comparison.error[row, rows], comparison.not_finite[row, rows]
     least = float(np.median(comparison.strict[row, rows]))
     most = max(float(np.max(error[~lost], initial=0.0)), 100 * least)
-    dots = axes.scatter(x[~lost], y[~lost], c=np.maximum(error[~lost], least), s=12, cmap="viridis_r", norm=LogNorm(least, most))
+    dots = axes.scatter(
+        x[~lost], y[~lost], c=np.maximum(error[~lost], least), s=12, cmap="viridis_r", norm=LogNorm(least, most)
+    )
     if lost.any():
         axes.plot(x[lost], y[lost], "x", color="crimson", label="not finite")
         axes.legend(fontsize="small")

@@ -20,7 +20,10 @@ def render(report: Report, *, every_law: bool = False) -> str:
     lines += ["", *map(agreement, report.outputs)] if report.outputs else []
     counts = Counter(law.status for law in report.laws)
     if counts and set(counts) != {"skipped"}:
-        lines += ["", "Laws: " + ", ".join(f"{counts[s]} {s}" for s in ("passed", "failed", "inherited", "skipped") if counts[s])]
+        lines += [
+            "",
+            "Laws: " + ", ".join(f"{counts[s]} {s}" for s in ("passed", "failed", "inherited", "skipped") if counts[s]),
+        ]
     if (failed := [law.id for law in report.laws if law.status == "failed"]) and not every_law:
         lines.append(_wrapped(f"failed: {', '.join(failed)}", "  "))
     for law in report.laws:

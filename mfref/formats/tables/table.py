@@ -84,7 +84,7 @@ class Table:
             column = block.columns.get(name)
             # An input that is 0 throughout was switched off, not rounded.
             if column is not None and (name not in INPUTS or column.values.any()):
-                errors[rows] = printing_error(column.values[: block.length]) * abs(column.gain) * column.size
+                errors[rows] = printing_error(column.values) * abs(column.gain) * column.size
         return errors
 
     def spans(self) -> Iterator[tuple[slice, Block]]:

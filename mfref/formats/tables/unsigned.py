@@ -2,34 +2,21 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from mfref.formats.tables.table import Block, Table
 
 _ISO_SIGNS = {"Fx": 1, "Fx0": 1, "Fy": -1, "Fy0": -1, "Mz": 1, "Mz0": 1}
 
 
 def as_unsigned_carpet(table: Table) -> Table | None:
-    """The table in ISO axes and without padding, if it is made of unsigned carpets. Otherwise None."""
+    """The table in ISO axes, if it is made of unsigned carpets. Otherwise None."""
     if table.axes is not None or not table.blocks or not all(map(_is_unsigned, table.blocks)):
         return None
-    kept = np.ones(len(table), bool)
-    blocks, notes = [], [*table.notes]
-    for rows, block in table.spans():
-        padding = _padding(block)
-        blocks.append(replace(block, length=block.length - padding))
-        if padding:
-            kept[rows.stop - padding : rows.stop] = False
-            slip = block.carpet.slip if block.carpet else None
-            notes.append(
-                f"{block.place(block.length - 1, slip)}: left out the last row, which only repeats the one before."
-            )
-    notes.append(
+    note = (
         f"{table.name} has only positive slip and carries no signs. In ISO axes, Fx is taken as driving, "
         "Fy as negative at positive alpha, and Mz as written."
     )
-    columns = {name: values[kept] * _ISO_SIGNS.get(name, 1) for name, values in table.columns.items()}
-    return replace(table, columns=columns, axes="iso", notes=tuple(notes), blocks=tuple(blocks))
+    columns = {name: values * _ISO_SIGNS.get(name, 1) for name, values in table.columns.items()}
+    return replace(table, columns=columns, axes="iso", notes=(*table.notes, note))
 
 
 def _is_unsigned(block: Block) -> bool:
@@ -41,10 +28,3 @@ def _is_unsigned(block: Block) -> bool:
     # The aligning moment changes sign at large slip.
     telling = cells[slips == slips[slips > 0].min() if block.carpet.output.startswith("Mz") else slips > 0]
     return bool((telling > 0).any() and not (telling < 0).any())
-
-
-def _padding(block: Block) -> int:
-    """How many cells at the end repeat the slip before, which keeps CarSim from extrapolating."""
-    assert block.carpet is not None
-    cells = block.columns[block.carpet.output].values.reshape(-1, block.carpet.width)
-    return block.carpet.width if len(cells) > 2 and np.array_equal(cells[-1], cells[-2]) else 0

@@ -19,7 +19,8 @@ from mfref.models.common import INPUTS
 from mfref.parameters import ParameterSet, Range, Section, Value
 from mfref.units.text import parse_number
 
-_STATED_ELSEWHERE = ("TYRESIDE",)
+_DECIMAL_COMMA = re.compile(r"[-+−]?\d+,\d+(?:[eEdD][-+]?\d+)?")
+_COULD_BE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def parse(text: str, name: str) -> ParameterSet:
@@ -30,13 +31,15 @@ def parse(text: str, name: str) -> ParameterSet:
     model = _model(entries)
     bases = base_units({key: entry.word for key, entry in units.items()})
     keys = {key.upper(): (key, coefficient) for key, coefficient in version_named(model).keys.items()}
+    texts = [entry.text for key, entry in entries.items() if key in keys]
+    commas = any(_DECIMAL_COMMA.fullmatch(text) and not _COULD_BE_THOUSANDS.fullmatch(text) for text in texts)
     values = {
-        keys[key][0]: Value(_number(entry), unit_in_file(keys[key][1], model, bases))
+        keys[key][0]: Value(_number(entry, commas=commas), unit_in_file(keys[key][1], model, bases))
         for key, entry in entries.items()
         if key in keys
     }
     side = entries["TYRESIDE"].word.lower() if "TYRESIDE" in entries else None
-    taken = {*keys, *(_STATED_ELSEWHERE if side in SIDES else ())}
+    taken = {*keys, *(["TYRESIDE"] if side in SIDES else ())}
     return ParameterSet(
         name,
         model,
@@ -75,11 +78,13 @@ def _meaning(entry: Entry) -> float | str:
         return entry.word
 
 
-def _number(entry: Entry) -> float:
-    # One value to a line, so a comma can only mark decimals or thousands; three digits after it could be either.
+def _number(entry: Entry, *, commas: bool = False) -> float:
+    """`commas` says that other values show the file to use decimal commas."""
     text = entry.text
-    if re.fullmatch(r"[-+−]?\d+,\d+(?:[eEdD][-+]?\d+)?", text) and not re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", text):
+    if _DECIMAL_COMMA.fullmatch(text) and (commas or not _COULD_BE_THOUSANDS.fullmatch(text)):
         text = text.replace(",", ".")
+    elif commas and _COULD_BE_THOUSANDS.fullmatch(text):
+        raise FileError(f"line {entry.line}, {entry.key}: beside decimal commas, {text} may hold a thousands mark.")
     try:
         return parse_number(text)
     except UnitError as error:

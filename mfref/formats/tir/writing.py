@@ -4,6 +4,7 @@ from mfref.errors import FileError, quoted
 from mfref.formats.tir.conventions import AXES, OWN_SECTION, RANGE_PREFIX, base_units, unit_in_file
 from mfref.formats.tir.lines import split
 from mfref.parameters import ParameterSet, Section
+from mfref.parameters.unread import unread_keys
 from mfref.units.text import powers, size_of
 
 _HEADER = Section("MDI_HEADER", (("FILE_TYPE", "'tir'"), ("FILE_VERSION", "3.0"), ("FILE_FORMAT", "'ASCII'")))
@@ -32,6 +33,9 @@ def render(parameters: ParameterSet) -> str:
         )
     sections = _with_required(parameters)
     units = {key.upper(): text.strip("'\" ") for s in sections if s.name == "UNITS" for key, text in s.entries}
+    coefficients = {key.upper() for key in parameters.version.keys}
+    for key in coefficients.intersection(unread_keys(parameters)):
+        raise FileError(f"{key} is a coefficient, so it cannot stand among the kept keys.")
     added = _coefficient_lines(parameters, units)
     if parameters.side:
         added.setdefault("MODEL", []).insert(0, _line("TYRESIDE", f"'{parameters.side.upper()}'"))
@@ -79,8 +83,8 @@ def _with_required(parameters: ParameterSet) -> list[Section]:
 def _coefficient_lines(parameters: ParameterSet, units: dict[str, str]) -> dict[str, list[str]]:
     from mfref.models.mf.keys import SECTIONS
 
-    bases, order = base_units(units), {name: index for index, name in enumerate((*SECTIONS, *parameters.version.keys))}
-    order |= {name: index for index, name in enumerate(SECTIONS)}
+    bases = base_units(units)
+    order = {name: index for index, name in enumerate(dict.fromkeys((*SECTIONS, *parameters.version.keys)))}
     lines: dict[str, list[str]] = {}
     for key in sorted(parameters.values, key=lambda key: order[parameters.coefficient(key).name]):
         value, coefficient = parameters.values[key], parameters.coefficient(key)

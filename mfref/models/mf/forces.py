@@ -76,6 +76,8 @@ def _weight(B: Expr, C: Expr, E: Expr, slip: Expr, shift: Expr) -> Expr:
     return cos(angle(B, C, E, slip + shift)) / cos(angle(B, C, E, shift))
 
 
+_INDUCED = k.RVY1 + k.RVY2 * dfz + k.RVY3 * gamma_star
+
 COMBINED = (
     Equation(Bxa, (k.RBX1 + k.RBX3 * gamma_star**2) * cos_atan(k.RBX2 * kappa_used) * k.LXAL, book("4.E54")),
     Equation(Exa, cap(k.REX1 + k.REX2 * dfz, s.Emax), book("4.E56")),
@@ -85,7 +87,7 @@ COMBINED = (
     Equation(Eyk, cap(k.REY1 + k.REY2 * dfz, s.Emax), book("4.E64")),
     Equation(SHyk, k.RHY1 + k.RHY2 * dfz, book("4.E65")),
     Equation(Gyk, _weight(Byk, k.RCY1, Eyk, kappa_used, SHyk), book("4.E59-61")),
-    Equation(DVyk, Y.D * (k.RVY1 + k.RVY2 * dfz + k.RVY3 * gamma_star) * cos_atan(k.RVY4 * alpha_star), book("4.E67")),
+    Equation(DVyk, muy_signed * Fz_used * _INDUCED * cos_atan(k.RVY4 * alpha_star) * zeta[2], book("4.E67")),
     Equation(SVyk, DVyk * sin(k.RVY5 * atan(k.RVY6 * kappa_used)) * k.LVYKA * fade, book("4.E66")),
     Equation(Fy, Gyk * Fy0 + SVyk, book("4.E58")),
 )
