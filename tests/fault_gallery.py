@@ -85,7 +85,7 @@ FAULTS = [
     planted("mistyped-number", "bakker", "", "a1", "k.a1 * Fz", "-22.3 * Fz"),
     planted("swapped-coefficients", "mf61", "", "PEX1 PEX2", "k.PEX1 + k.PEX2", "k.PEX2 + k.PEX1"),
     planted("wrong-scale-factor", "mf61", "", "Kya LKY", "* k.LKY\n", "* k.LMUY\n"),
-    planted("ignored-scale-factor", "mf61", "", "LMY", "Fz0 * k.LMY", "Fz0"),
+    planted("ignored-scale-factor", "mf61", "", "LMY", "* k.LMY", ""),
     planted("friction-applied-twice", "bakker", "", "Mz Mz0 Dz", after="Mz = mu * Mz"),
     planted("friction-applied-elsewhere", "bakker", "", "Kxk Bx", "Dx = mu * (", "Dx = (", after="Fx = mu * Fx"),
     planted("camber-ignored", "mf61", "input-ignored", "", before="gamma = 0 * gamma"),

@@ -17,7 +17,10 @@ BLOCK = 16_384
 _POINTS_PER_THREAD = 100_000
 # Each numpy call takes the interpreter lock again, so more threads only queue for it.
 _MOST_THREADS = 2
+_DOUBLES_PER_THREAD = 1_150_000
 _CACHE_LINE = 8
+_LARGEST_KEPT = 4096
+_DOUBLES = {np.dtype(float)}
 
 
 def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array, ...]:
@@ -26,23 +29,33 @@ def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array
     arrays = [values[index] for index in places]
     shapes = {array.shape for array in arrays}
     shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
-    outputs = tuple(np.empty(shape) for _ in range(results))
+    outputs = tuple([np.empty(shape) for _ in range(results)])
     size = outputs[0].size
 
-    if len(shapes) == len(shape) == 1 and size <= BLOCK and all(array.dtype == float for array in arrays):
+    if len(shapes) == len(shape) == 1 and size <= BLOCK and {array.dtype for array in arrays} == _DOUBLES:
+        rows = kernel.spare.pop(size, None) or list(_scratch(kernel.scratch, size))
         with np.errstate(all="ignore"):
-            kernel.run(*values, *outputs, *_scratch(kernel.scratch, size))
+            kernel.run(*values, *outputs, *rows)
+        if size <= _LARGEST_KEPT:
+            kernel.spare.clear()
+            kernel.spare[size] = rows
         return outputs
 
+    threads = min(_MOST_THREADS, size // _POINTS_PER_THREAD, _cores())
+    # Longer calls hand the interpreter lock over less often, which threads gain more from than from the cache.
+    block_size = (
+        BLOCK if threads < 2 else min(max(_DOUBLES_PER_THREAD // (kernel.scratch + len(arrays)), BLOCK), 4 * BLOCK)
+    )
+
     def run_range(limits: tuple[int, int]) -> None:
-        arguments, scratch = list(values), _scratch(kernel.scratch, min(size, BLOCK))
+        arguments, scratch = list(values), _scratch(kernel.scratch, min(size, block_size))
         blocks = np.nditer(  # type: ignore[call-overload]
             [*arrays, *outputs],
             flags=["external_loop", "buffered", "ranged", "zerosize_ok"],
             op_flags=[["readonly"]] * len(arrays) + [["writeonly"]] * results,
             op_dtypes=[float] * (len(arrays) + results),
             casting="same_kind",
-            buffersize=BLOCK,
+            buffersize=block_size,
         )
         blocks.iterrange = limits
         with blocks, np.errstate(all="ignore"):
@@ -52,7 +65,6 @@ def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array
                     arguments[place] = part
                 kernel.run(*arguments, *block[len(arrays) :], *scratch[:, : len(block[0])])
 
-    threads = min(_MOST_THREADS, size // _POINTS_PER_THREAD, _cores())
     if threads > 1:
         # A pool that lives only for the call is safe across a fork.
         with ThreadPoolExecutor(threads) as pool:
@@ -60,6 +72,15 @@ def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array
     elif size:
         run_range((0, size))
     return outputs
+
+
+def ends(array: NDArray[Any]) -> tuple[float, float]:
+    """The least and greatest value, which are NaN if any is; 0 for an empty array."""
+    if not array.size:
+        return 0.0, 0.0
+    if array.size <= BLOCK:  # several times less overhead than a reduction, but it may copy
+        return array.item(array.argmin()), array.item(array.argmax())
+    return float(array.min()), float(array.max())
 
 
 def _cores() -> int:

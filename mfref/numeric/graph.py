@@ -62,7 +62,7 @@ class Graph:
 
     def add(self, values: Iterable[Value]) -> Value:
         scales: dict[Node | None, float] = {}
-        for scale, node in values:
+        for scale, node in map(self._multiplied_out, values):
             scales[node] = scales.get(node, 0.0) + scale
         constant = scales.pop(None, 0.0)
         nodes = _scalars_first(node for node, scale in scales.items() if node and scale)
@@ -81,6 +81,13 @@ class Graph:
                 total = self.node("add" if share > 0 else "subtract", total, self.operand(Value(abs(share), node)))
         assert isinstance(total, Node)
         return Value(common, total)
+
+    def _multiplied_out(self, value: Value) -> Value:
+        """A scaled node as the product that the graph already holds, if it does."""
+        for sign in (1.0, -1.0):
+            if node := self._nodes.get(("multiply", value.node, sign * value.scale)):
+                return Value(sign, node)
+        return value
 
     def multiply(self, above: list[Value], below: list[Value]) -> Value:
         if any(value == (0, None) for value in above):

@@ -14,6 +14,8 @@ class ArrayKernel(NamedTuple):
     run: Callable[..., None]
     """Takes the arguments, then an array for each result, then `scratch` more arrays of the same size."""
     scratch: int
+    spare: dict[int, list[Any]]
+    """The scratch arrays of the last small call, by their size. A caller takes them out while it uses them."""
 
 
 def scalar_kernel(arguments: Sequence[Node], results: Sequence[Operand]) -> Callable[..., tuple[float, ...]]:
@@ -43,7 +45,7 @@ def array_kernel(arguments: Sequence[Node], results: Sequence[Operand]) -> Array
     for output, result in zip(outputs, results, strict=True):
         if source.name(result) != output:
             source.lines.append(f"{output}[...] = {source.name(result)}")
-    return ArrayKernel(source.compiled([*outputs, *scratch]), len(scratch))
+    return ArrayKernel(source.compiled([*outputs, *scratch]), len(scratch), {})
 
 
 class _Source:

@@ -12,16 +12,18 @@ import numpy as np
 from mfref.errors import MfrefError, RangeError, RangeWarning, UnitError, UsageError, suggestion
 from mfref.models.common import INPUTS
 from mfref.numeric import Function
+from mfref.numeric.blocks import BLOCK, ends
 from mfref.symbolic import Implicit, Model, Named
 from mfref.tyre.limits import Interval, Limits, shown
-from mfref.units.gate import admit
+from mfref.units.gate import admit, numbers
 
 _PACKAGE = __file__.rsplit(os.sep, 2)[0] + os.sep
-_least, _most, _sum = np.minimum.reduce, np.maximum.reduce, np.add.reduce
+_quiet_sum = np.errstate(all="ignore")(np.sum)
 
 
 class _Plan(NamedTuple):
     function: Function
+    sizes: list[float]
     quiet: list[Interval]
     """In the caller's own units."""
 
@@ -34,36 +36,45 @@ class Evaluator:
         self.model = model or self.setup.model
         self._si = {name: INPUTS[name].si for name in self.setup.inputs}
         self._plans: dict[tuple[Any, ...], _Plan] = {}
+        self._admitted: dict[tuple[Any, ...], _Plan] = {}
 
-    def __call__(self, inputs: Mapping[str, object]) -> tuple[tuple[Any, ...], Any]:
+    def __call__(self, inputs: Mapping[str, Any]) -> tuple[tuple[Any, ...], Any]:
         """The outputs in SI from quantities, and the class that makes quantities in the caller's registry."""
-        values, sizes, kind = self.admitted(inputs)
-        return self._run(inputs, values, sizes), kind
+        try:
+            # A call in the same registry and units as an earlier one has passed the gate already, but for its numbers.
+            values, way = [], []
+            for name, given in inputs.items():
+                values.append(value if type(value := given.magnitude) is float else numbers(value))
+                way += (name, type(given), *given.unit_items())
+            plan, kind = self._admitted[tuple(way)], way[1]
+        except (AttributeError, LookupError, TypeError, UnitError):
+            values, plan, kind = self._admit(inputs)
+            if way and all(type(given) is kind for given in inputs.values()):
+                self._admitted[tuple(way)] = plan
+        return self._run(inputs, values, plan), kind
 
     def from_si(self, inputs: Mapping[str, Any]) -> tuple[Any, ...]:
         """The same from floats and arrays that are known to be in SI."""
-        return self._run(inputs, list(inputs.values()), [1.0] * len(inputs))
+        return self._run(inputs, list(inputs.values()), self._plan(tuple(inputs), [1.0] * len(inputs)))
 
-    def admitted(self, inputs: Mapping[str, object]) -> tuple[list[Any], list[float], Any]:
-        values, sizes, kind = [], [], None
+    def _admit(self, inputs: Mapping[str, object]) -> tuple[list[Any], _Plan, Any]:
         try:
-            for name, given in inputs.items():
-                value, size, kind = admit(given, self._si[name])
-                values.append(value)
-                sizes.append(size)
+            admitted = [admit(given, self._si[name]) for name, given in inputs.items()]
         except (KeyError, UnitError):
             raise self._refusal(inputs) from None
-        return values, sizes, kind
+        plan = self._plan(tuple(inputs), [size for _, size, _ in admitted])
+        return [value for value, _, _ in admitted], plan, admitted[0][2] if admitted else None
 
-    def _run(self, names: Mapping[str, object], values: list[Any], sizes: list[float]) -> tuple[Any, ...]:
-        function, quiet = self._plans.get((*names, *sizes)) or self._plan(tuple(names), sizes)
+    def _run(self, names: Mapping[str, object], values: list[Any], plan: _Plan) -> tuple[Any, ...]:
+        function, sizes, quiet = plan
         arrays = suspect = False
         for value, (low, high) in zip(values, quiet, strict=False):
             if isinstance(value, float):
                 suspect = suspect or not low <= value <= high
             else:
                 arrays = True
-                suspect = suspect or (value.size > 0 and not low <= _least(value, None) <= _most(value, None) <= high)
+                least, most = ends(value)
+                suspect = suspect or not low <= least <= most <= high
         if suspect:
             self._review(dict(zip(names, zip(values, sizes, strict=True), strict=True)))
         if not arrays:
@@ -72,18 +83,21 @@ class Evaluator:
         else:
             self._check_shapes(names, values)
             results = function(*values)
-            with np.errstate(all="ignore"):
-                total = sum([_sum(result, None) for result in results])
+            total = sum([np.vdot(result, result) if result.size <= BLOCK else _quiet_sum(result) for result in results])
         if not math.isfinite(total):
             self._refuse_not_finite(list(names), values, sizes, results)
         return results
 
     def _plan(self, names: tuple[str, ...], sizes: list[float]) -> _Plan:
+        if plan := self._plans.get((*names, *sizes)):
+            return plan
         if any(name not in self._si for name in names) or ("Fz" in self._si and "Fz" not in names):
             raise self._refusal(dict.fromkeys(names), names_only=True)
         function = self.setup.function(self.outputs, [INPUTS[name] for name in names], self.model, sizes)
         quiet = [self.limits.quiet(name) for name in names]
-        plan = _Plan(function, [(low / size, high / size) for (low, high), size in zip(quiet, sizes, strict=True)])
+        plan = _Plan(
+            function, sizes, [(low / size, high / size) for (low, high), size in zip(quiet, sizes, strict=True)]
+        )
         return self._plans.setdefault((*names, *sizes), plan)
 
     def _review(self, inputs: Mapping[str, tuple[Any, float]]) -> None:

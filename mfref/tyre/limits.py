@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mfref.models.common import INPUTS
+from mfref.numeric.blocks import ends
 from mfref.tyre.setup import Setup
 from mfref.units.text import example_unit, size_of
 
@@ -53,8 +54,8 @@ class Limits:
 
     def _widest(self, name: str) -> Interval:
         if name == "Fz":
-            ends = (-_GREATEST_LOAD if self.clips else 0.0, _GREATEST_LOAD)
-            return ends if self.setup.sign("Fz") > 0 else (-ends[1], -ends[0])
+            loads = (-_GREATEST_LOAD if self.clips else 0.0, _GREATEST_LOAD)
+            return loads if self.setup.sign("Fz") > 0 else (-loads[1], -loads[0])
         if name == "p":
             usual = self.setup.defaults.get("p", 3e5)
             return usual / _GREATEST_PRESSURE_RATIO, usual * _GREATEST_PRESSURE_RATIO
@@ -127,4 +128,5 @@ class Limits:
 
 
 def _ends(values: Any, size: float) -> Interval:
-    return (float(np.min(values)) * size, float(np.max(values)) * size) if np.size(values) else (0.0, 0.0)
+    least, most = ends(np.asarray(values))
+    return least * size, most * size

@@ -48,7 +48,7 @@ def admit(value: Any, si: str) -> tuple[Magnitude, float, Registry]:
     if size is None:
         raise _wrong_kind(value, si)
     magnitude = value.magnitude
-    return (magnitude if type(magnitude) is float else _numbers(magnitude)), size, kind
+    return (magnitude if type(magnitude) is float else numbers(magnitude)), size, kind
 
 
 def in_si(value: object, si: str) -> Magnitude:
@@ -60,7 +60,9 @@ def in_si(value: object, si: str) -> Magnitude:
 def quantity(magnitude: Any, unit: str, kind: Registry = None) -> Quantity:
     """Numbers in a unit of the closed table, as a quantity in the registry of `kind` or else the application's."""
     if kind is None:
-        from pint import Quantity as kind
+        import pint
+
+        kind = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]
     return kind(magnitude, _pint_unit(kind, unit))
 
 
@@ -82,7 +84,10 @@ def _is_quantity(kind: Registry) -> bool:
 @_remembered
 def _pint_unit(kind: Registry, unit: str) -> Any:
     names = [f"{UNITS[symbol].pint}**{power}" for symbol, power in powers(unit).items()]
-    return kind(1.0, "*".join(names)).units
+    from pint.util import to_units_container
+
+    # Of all forms of a unit, pint makes a quantity fastest from this one.
+    return to_units_container(kind(1.0, "*".join(names)).units)
 
 
 @_remembered
@@ -97,7 +102,8 @@ def _size(kind: Registry, items: tuple[tuple[str, Any], ...], si: str) -> float 
     return float(given.m_as(wanted.units))
 
 
-def _numbers(magnitude: Any) -> Magnitude:
+def numbers(magnitude: Any) -> Magnitude:
+    """A quantity's magnitude as a float or a plain array of real numbers."""
     if type(magnitude) is int:
         return float(magnitude) if magnitude.bit_length() < 1024 else np.inf
     if type(magnitude) is not np.ndarray:

@@ -9,8 +9,8 @@ from mfref.errors import RangeError, UnitError
 from mfref.units.gate import Quantity, admit, quantity
 from mfref.units.table import UNITS
 
-Q: type[Quantity] = pint.Quantity
-"""Makes quantities in pint's application registry, whichever that is at the time."""
+Q: type[Quantity] = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]
+"""Makes quantities in pint's application registry."""
 
 
 def weight(mass: Quantity) -> Quantity:

@@ -34,9 +34,7 @@ def bakker_forces(Fz, kappa, alpha):
     return abs(kappa) * share * Fx0, -abs(lateral) * share * Fy0
 
 
-bakker_forces_with_units = pint.get_application_registry().wraps(("N", "N"), ("N", "dimensionless", "rad"))(
-    bakker_forces
-)
+bakker_forces_with_units = pint.get_application_registry().wraps(("N", "N"), ("N", "", "rad"))(bakker_forces)
 
 
 def mf61_everything(Fz, kappa, alpha, gamma, Vx, p):

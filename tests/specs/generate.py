@@ -1,5 +1,6 @@
 """Writes the generated parts of specs/. From tests/: python -m specs.generate"""
 
+from specs.law_page import law_page
 from specs.pages import page
 from support import ROOT
 
@@ -8,10 +9,12 @@ from mfref.models import NAMES
 from specs.vectors import documents, rendered
 
 PAGES = {name: ROOT / "specs" / "models" / f"{name}.md" for name in NAMES}
+LAWS = ROOT / "specs" / "laws.md"
 VECTORS = ROOT / "specs" / "vectors"
 
 
 def main():
+    write_text(LAWS, law_page())
     for name, path in PAGES.items():
         write_text(path, page(name, path.read_text("utf-8") if path.exists() else ""))
     wanted = {VECTORS / name: document for name, document in documents().items()}

@@ -5,7 +5,8 @@ import re
 
 import pytest
 from jsonschema import Draft202012Validator
-from specs.generate import PAGES, VECTORS
+from specs.generate import LAWS, PAGES, VECTORS
+from specs.law_page import law_page
 from specs.pages import page
 from specs.published import FILES, columns
 from specs.suites import passing
@@ -73,3 +74,7 @@ def test_each_mistake_that_was_run_is_described_and_caught():
     files = [document for document in FILES.values() if "vectors" in document]
     run = {name for document in files for name in document["mistakes"]}
     assert set(described) == run == {name for file in files for row in file["vectors"] for name in row["catches"]}
+
+
+def test_the_law_page_is_fresh():
+    assert LAWS.read_text("utf-8") == law_page()

@@ -206,7 +206,7 @@ class Coefficients:
             coefficient.name in self.case.tyre.binding.filled
         )
         unit = "" if self._unit(coefficient) == "1" else f" {self._unit(coefficient)}"
-        lead = match(self.case.failing) + (", with the other findings," if len(changed) > 1 else "")
+        lead = match(self.case.failing)
         message = f"{lead} if {coefficient} ({coefficient.meaning}) is {used:.10g}{unit}, not {right:.10g}{why}."
         return Finding(
             "coefficient", (coefficient.name, *self._hosts([index])), message, {coefficient.name: used}

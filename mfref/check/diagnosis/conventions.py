@@ -212,11 +212,6 @@ def findings_of(reading: Reading, before: Case, after: Case) -> list[Finding]:
     if flipped := [name for name, slip in (reading.inputs | reading.outputs).items() if slip.factor < 0]:
         signs = f"the sign{'s' if len(flipped) > 1 else ''} of {listed(flipped)} {'are' if len(flipped) > 1 else 'is'} reversed"
         findings.append(Finding("axes", tuple(flipped), f"{lead} if {signs}: {_system(set(flipped), before)}."))
-    if len(findings) > 1:
-        findings = [
-            replace(finding, message=finding.message.replace(" if ", ", with the other findings, if ", 1))
-            for finding in findings
-        ]
     return findings
 
 

@@ -1,6 +1,6 @@
 """The order in which explanations are tried. None is stated until it has reproduced the candidate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,14 +36,27 @@ def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
         branches = _branches(Case(comparison, certain=certain))
         for case, findings, _ in branches:
             if not case.failing:
-                return [*findings, *_ranked(_sharpened(case, []))]
+                return _joined([*findings, *_ranked(_sharpened(case, []))], exact=True)
         for case, findings, _ in branches[:2]:
             if causes := _exact(case):
-                return [*findings, *_ranked(_sharpened(case, causes))]
+                return _joined([*findings, *_ranked(_sharpened(case, causes))], exact=True)
         if not certain:
             return []
         case, findings, _ = next(branch for branch in branches if branch.convincing)
-        return [*findings, *_output_by_output(case)]
+        return [*_joined(findings, exact=False), *_output_by_output(case)]
+
+
+def _joined(findings: Sequence[Finding], *, exact: bool) -> list[Finding]:
+    """Causes that reproduce the candidate only together, worded as one account."""
+    if sum(not finding.alternative for finding in findings) < 2:
+        return list(findings)
+    joined = []
+    for index, finding in enumerate(findings):
+        lead, condition, rest = finding.message.partition(" if ")
+        lead = lead.partition(" to ")[0] if exact else lead
+        worded = f"Also, {rest}" if index else f"{lead}, with the findings below, if {rest}"
+        joined.append(replace(finding, message=worded) if condition else finding)
+    return joined
 
 
 def _branches(case: Case) -> list[Branch]:

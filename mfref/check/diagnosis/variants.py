@@ -77,5 +77,5 @@ def _finding(case: Case, other: Tyre) -> Finding:
     meanings = "; ".join(tyre.version.variant(name).meaning for name in added)
     options = " ".join(f"--variant {name}" for name in added)
     return Finding(
-        "variant", tuple(added), f"{lead} variant {listed(added)} ({meanings}). If that is meant, add {options}."
+        "variant", tuple(added), f"{lead} variant {listed(added)} ({meanings}). To check against that, add {options}."
     )
