@@ -168,7 +168,8 @@ def _not_finite(comparison: Comparison, errors: Mapping[int, str]) -> list[Findi
 
 def _sweeps(runner: Runner, tyre: Tyre, fixed: Mapping[str, float]) -> dict[str, Points]:
     """The candidate and the reference along each slip at three loads, for pictures."""
-    span, inputs, sweeps = spans(tyre), runner.signature.inputs, {}
+    span, inputs = spans(tyre), runner.signature.inputs
+    sweeps: dict[str, Points] = {}
     loads = np.linspace(*span["Fz"], 7)[1::2] if "Fz" in inputs else np.zeros(1)
     for slip in (name for name in SLIPS if name in inputs):
         line = np.sort(slip_values(span[slip], np.linspace(0, 1, 41)))

@@ -63,7 +63,7 @@ def fixed_points(tyre: Tyre, sizes: Mapping[str, float], fixed: Mapping[str, flo
 def even_shares(count: int, dimensions: int) -> Array:
     """Points that fill the unit cube evenly: multiples of the roots of primes. They need no seed."""
     primes = [n for n in range(2, 200) if all(n % factor for factor in range(2, n))][:dimensions]
-    return (0.5 + np.outer(np.arange(1, count + 1), np.sqrt(primes))) % 1
+    return np.asarray((0.5 + np.outer(np.arange(1, count + 1), np.sqrt(primes))) % 1, dtype=float)
 
 
 def slip_values(span: tuple[float, float], shares: Array) -> Array:
@@ -90,7 +90,7 @@ def _short(value: float, span: tuple[float, float], size: float) -> float:
 def _edges(
     tyre: Tyre, span: Mapping[str, tuple[float, float]], sizes: Mapping[str, float], fixed: Mapping[str, float]
 ) -> Iterator[dict[str, float]]:
-    """Zero slip, tiny slips inside the shifts, the peaks, the ends (lock among them), camber of both signs, zero load."""
+    """Zero slip, tiny slips inside the shifts, the peaks, lock and other ends, camber of both signs, zero load."""
     middle = {name: tyre.defaults.get(name, _between(span[name], 0.5)) for name in sizes}
     cambers = [{"gamma": end} for end in (0.0, *span["gamma"])] if "gamma" in sizes else [{}]
     for camber in cambers:

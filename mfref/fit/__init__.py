@@ -50,6 +50,8 @@ def fit(
     bounded: False lifts the physical bounds, so the set may fail its audit.
     progress: is called with a line of text as each stage begins.
     """
+    from threadpoolctl import threadpool_limits
+
     from mfref.fit.draft import Draft
     from mfref.fit.measurements import Measurements, read_tables
     from mfref.fit.record import recorded
@@ -60,5 +62,7 @@ def fit(
     wishes = Wishes(model, variant, side, start, fix)
     tables = read_tables(data, units or {}, constants or {}, carpet, wheel)
     draft = Draft(wishes, Measurements(tables, wishes.blank, axes))
-    outcome = Fitter(draft, loss, bounded, progress or (lambda _: None)).run()
-    return assessed(recorded(draft, outcome, name, axes), draft, outcome)
+    # Numpy's and scipy's threads of linear algebra would only wait for each other.
+    with threadpool_limits(1):
+        outcome = Fitter(draft, loss, bounded, progress or (lambda _: None)).run()
+        return assessed(recorded(draft, outcome, name, axes), draft, outcome)

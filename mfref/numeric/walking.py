@@ -8,7 +8,7 @@ from sympy import Expr
 
 from mfref.numeric.operations import OPERATIONS
 
-_FUNCTIONS = {name: operation.array for name, operation in OPERATIONS.items()} | {
+_FUNCTIONS: dict[str, Any] = {name: operation.array for name, operation in OPERATIONS.items()} | {
     "Add": lambda *terms: sum(terms),
     "Mul": lambda *factors: math.prod(factors),
     "Pow": np.float_power,

@@ -42,7 +42,8 @@ class Evaluator:
         """The outputs in SI from quantities, and the class that makes quantities in the caller's registry."""
         try:
             # A call in the same registry and units as an earlier one has passed the gate already, but for its numbers.
-            values, way = [], []
+            values = []
+            way: list[Any] = []
             for name, given in inputs.items():
                 values.append(value if type(value := given.magnitude) is float else numbers(value))
                 way += (name, type(given), *given.unit_items())
@@ -77,6 +78,7 @@ class Evaluator:
                 suspect = suspect or not low <= least <= most <= high
         if suspect:
             self._review(dict(zip(names, zip(values, sizes, strict=True), strict=True)))
+        results: tuple[Any, ...]
         if not arrays:
             results = function.at_point(*values)
             total = sum(results)

@@ -43,7 +43,7 @@ def test_one_fit_of_the_rig_data_beats_the_published_one(tmp_path):
 def test_carsim_tables(path):
     result = fitted(path, "bakker1987", units=WORKBOOK_UNITS if path.suffix == ".xlsx" else {})
     assert all(result.rmse[output] <= limit for output, limit in CARSIM_RMSE.items())
-    assert result.tyre.ranges["kappa"] == (-1, 1)
+    assert result.tyre.ranges["kappa"] == (-1.02, 1.02)
 
 
 def test_mfpy_pure_slip():

@@ -124,7 +124,7 @@ class CFunction(Code):
 
 
 def _adapter(function: str, returns: str | None, parameters: list[Parameter], signature: Signature) -> str:
-    """C that calls the function with one array of doubles in and one out. A struct's members go by the results' names."""
+    """C that calls the function with one array in and one out. A struct's members go by the results' names."""
     names, lines, arguments, results = list(signature.outputs), [], [], []
     waiting = (f"mfref_in[{index}]" for index in range(len(signature.inputs)))
     if returns:

@@ -117,9 +117,10 @@ class Caller:
             return [result]
         if getattr(result, "shape", None) == (*shape, len(names)) != (len(names), *shape):
             return list(result.T)
-        if (isinstance(result, tuple | list) or getattr(result, "ndim", 0)) and len(result) == len(names):
+        has_length = isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0
+        if has_length and len(result) == len(names):
             return list(result)
-        size = f" of length {len(result)}" if isinstance(result, tuple | list) or getattr(result, "ndim", 0) else ""
+        size = f" of length {len(result)}" if has_length else ""
         raise WrongShape(f"returns a {type(result).__name__}{size}, but the signature names {', '.join(names)}.")
 
 

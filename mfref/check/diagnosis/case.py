@@ -17,6 +17,7 @@ _LEAST_GAIN = 3.0
 # Rounding errors reach their bound, and a fit lands near the truth, not on it.
 _FITTING_ROOM = 1.5
 _RUN = 16
+_CONVINCING = 0.1
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Case:
         return np.clip(np.where(np.isnan(scaled), _HOPELESS, scaled), -_HOPELESS, _HOPELESS)
 
     def loss(self, predicted: Array) -> Array:
-        """For each output, how many e-folds the errors exceed the tolerance by. Exact parts count, unlike in a mean square."""
+        """For each output, the mean logarithm of error over tolerance, which rewards the parts that are exact."""
         return np.log(np.maximum(abs(self.residuals(predicted)), 1.0)).sum(axis=-1) / np.maximum(
             self.given.sum(axis=-1), 1
         )
@@ -105,6 +106,19 @@ class Case:
         if not np.all(error <= self.whole_tolerance):
             return []
         return [Explanation(findings, cost, float(np.max(error / self.whole.strict)))]
+
+
+def cured(before: Case, after: Case) -> list[str]:
+    """The wrong outputs of which nearly all the error is gone."""
+    gone = relative_errors(after) < _CONVINCING * np.minimum(1.0, relative_errors(before))
+    return [name for name, is_gone in zip(before.outputs, gone, strict=True) if is_gone and name in before.failing]
+
+
+def relative_errors(case: Case) -> Array:
+    """Each output's worst error, as a share of its peak."""
+    whole = case.whole
+    errors, peaks = (np.where(case.usable, part, 0.0).max(axis=1) for part in (whole.error, abs(whole.expected)))
+    return errors / np.where(peaks > 0, peaks, 1.0)
 
 
 def minimise(

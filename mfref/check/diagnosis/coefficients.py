@@ -66,7 +66,7 @@ class Coefficients:
 
     def single(self) -> list[Explanation]:
         """Each coefficient that alone explains everything, trying first those whose slope looks most like the error."""
-        if not self.free or not self.case.supports(1):
+        if not self.free:
             return []
         wrong = (abs(self.base) > 1).reshape(len(self.case.outputs), -1)
         moved = (self.slopes != 0).reshape(-1, *wrong.shape)
@@ -94,7 +94,7 @@ class Coefficients:
         return [found for index, value in best.items() for found in self._explained({index: value})]
 
     def swapped(self) -> list[Explanation]:
-        """Two of one equation, neighbours, or twins of the x and y curves, whose printed numbers have changed places."""
+        """Two of one equation, neighbours, or twins in x and y, whose printed numbers have changed places."""
         place = {coefficient: index for index, coefficient in enumerate(self.free)}
         groups = [
             [place[used] for used in equation.uses if used in place]
@@ -111,7 +111,8 @@ class Coefficients:
             changed = {a: printed[b] * self.sizes[a], b: printed[a] * self.sizes[b]}
             if printed[a] != printed[b] and self._holds(changed):
                 names = (self.free[a].name, self.free[b].name)
-                message = f"{match(self.case.failing)} if {listed(names)} change places: {printed[b]:.10g} and {printed[a]:.10g}."
+                values = f"{printed[b]:.10g} and {printed[a]:.10g}"
+                message = f"{match(self.case.failing)} if {listed(names)} change places, to be {values}."
                 finding = Finding(
                     "coefficient",
                     (*names, *self._hosts(changed)),

@@ -12,7 +12,8 @@ _NARROWING = 0.75
 
 def region(inputs: Points, wrong: Any, among: Any) -> str:
     """The few conditions that all the wrong points meet and most others do not, as 'where ...'."""
-    inside, conditions = among.copy(), []
+    inside = among.copy()
+    conditions: list[str] = []
     while len(conditions) < 3 and (right := np.count_nonzero(inside & ~wrong)):
         options = [option for name, values in inputs.items() for option in _conditions(name, values, wrong)]
         text, met = min(options, key=lambda option: np.count_nonzero(inside & option[1]))

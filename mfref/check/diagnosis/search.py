@@ -5,16 +5,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mfref.check.comparison import Comparison
-from mfref.check.diagnosis import dependence, edits
-from mfref.check.diagnosis.case import Case, Explanation, listed
+from mfref.check.diagnosis import dependence, equations
+from mfref.check.diagnosis.case import Case, Explanation, cured, listed, relative_errors
 from mfref.check.diagnosis.coefficients import Coefficients
-from mfref.check.diagnosis.conventions import best_reading, cured, findings_of, relative_errors
+from mfref.check.diagnosis.conventions import best_reading
+from mfref.check.diagnosis.readings import findings_of
 from mfref.check.diagnosis.region import region
 from mfref.check.diagnosis.terms import FreeTerm, Terms
 from mfref.check.diagnosis.variants import best_variant
 from mfref.check.report import Finding
+from mfref.symbolic import Named
 
 _MOST_ALTERNATIVES = 3
 _TYPED_NUMBER = 1.35
@@ -32,7 +35,8 @@ class Branch(NamedTuple):
 
 def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
     """The causes, likeliest first. Unless the error is `certain`, only one that explains it exactly counts."""
-    with np.errstate(all="ignore"):
+    # The matrices are small, so threads of linear algebra would only wait for each other.
+    with np.errstate(all="ignore"), threadpool_limits(1):
         branches = _branches(Case(comparison, certain=certain))
         for case, findings, _ in branches:
             if not case.failing:
@@ -62,8 +66,10 @@ def _joined(findings: Sequence[Finding], *, exact: bool) -> list[Finding]:
 def _branches(case: Case) -> list[Branch]:
     """The case as it is, and under the best conventions and variant; those that fit best first."""
     branches = [Branch(case), *_reread(Branch(case))]
+    if branches[1:] and branches[1].case.failing:  # one wrong unit can shrink an output until a second does not show
+        branches += [again for again in _reread(branches[1]) if not again.case.failing]
     for branch in list(branches):
-        if all(each.case.failing for each in branches) and (other := best_variant(branch.case)):
+        if case.supports(1) and all(each.case.failing for each in branches) and (other := best_variant(branch.case)):
             varied = Branch(other[0], (*branch.findings, other[1]), convincing=False)
             branches += [varied, *(_reread(varied) if varied.case.failing and not branch.findings else ())]
     return sorted(
@@ -92,6 +98,8 @@ def _sharpened(case: Case, found: list[Explanation]) -> list[Explanation]:
 
 def _exact(case: Case) -> list[Explanation]:
     """Wrong coefficients or one wrong equation that reproduce every value."""
+    if not case.supports(1):
+        return []
     coefficients = Coefficients(case)
     found = coefficients.single()
     if not found or min(each.cost for each in found) > _TYPED_NUMBER:
@@ -108,7 +116,7 @@ def _exact(case: Case) -> list[Explanation]:
         each
         for suspect in suspects
         if len(suspects) < _FEW_SUSPECTS or suspect.could_explain
-        for each in edits.explanations(suspect)
+        for each in equations.explanations(suspect)
     ]
     return found or coefficients.together()
 
@@ -129,7 +137,8 @@ def _output_by_output(case: Case) -> list[Finding]:
     """One term for all the wrong outputs if there is one; otherwise each output on its own, in the model's order."""
     if located := _located(case):
         return located
-    tyre, findings, wrong_terms = case.tyre, [], set()
+    tyre, findings = case.tyre, []
+    wrong_terms: set[Named] = set()
     order = list(tyre.model.equations)
     for name in sorted(case.failing, key=lambda name: order.index(tyre.symbol(name))):
         if wrong_terms & tyre.model.upstream([tyre.symbol(name)]):  # it is wrong for a reason already given

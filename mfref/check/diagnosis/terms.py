@@ -72,7 +72,7 @@ class FreeTerm:
         values = self.terms.values(at)
         return self.predicted(walk(expr, values) + 0 * np.nan_to_num(values[self.term]), at)
 
-    def solved(self, starts: Array) -> tuple[Array, Array]:
+    def solved(self, starts: Array) -> tuple[Any, Any]:
         """From each row of starts, the value that each point needs, and whether it then matches."""
         case, count = self.case, starts.shape[-1]
 

@@ -68,10 +68,11 @@ def friction_ellipse(subject: Subject, output: str, at: Points) -> Claim:
 
 @law("opposes-sliding", "Fx Fy Fx0 Fy0", f"{_UNSHIFTED}, C <= 2 and E <= 1")
 def opposes_sliding(subject: Subject, output: str, at: Points) -> Claim:
-    """No force acts along the direction of sliding: in ISO axes Fx has the sign of kappa, Fy the other sign of alpha."""
+    """No force acts along the direction of sliding: in ISO axes, Fx kappa >= 0 and Fy alpha <= 0."""
     curve = X if output[1] == "x" else Y
     subject.require(slip := curve.slip.name)
     at, axes = _upright(subject, output, at), reversed_in(subject.tyre.axes)
     C, E = subject.reference(at, curve.C, curve.E)
     resisting = sign(output, axes) * sign(slip, axes) * (1 if curve is X else -1) * np.sign(at[slip])
-    return Claim(at, subject(at)[output] * resisting, 0.0, np.inf, _unshifted(subject, at) & (C <= 2) & (E <= 1))
+    low, high = np.where(resisting > 0, 0.0, -np.inf), np.where(resisting < 0, 0.0, np.inf)
+    return Claim(at, subject(at)[output], low, high, _unshifted(subject, at) & (C <= 2) & (E <= 1))

@@ -23,8 +23,8 @@ class PureCurve:
         self.slip = curve.slip.name
         subject.require(self.slip)
         self.at = subject.moved(at, **{"alpha" if self.slip == "kappa" else "kappa": 0.0}, phit=0.0)
-        self.B, self.C, self.D, self.E, self.SH, self.SV = self._terms(self.at)[:6]
-        self.x = self._terms(self.at)[6]
+        self.B, self.C, D, self.E, self.SH, SV, self.x, *_ = self._terms(self.at)
+        self.D, self.SV = (subject.tyre.sign(output) * factor for factor in (D, SV))  # in the candidate's axes
 
     def _terms(self, at: Points) -> tuple[Array, ...]:
         c = self.curve
@@ -37,7 +37,7 @@ class PureCurve:
         at = self.subject.moved(self.at, **{self.slip: slip})
         B, *_, reached, pure, combined = self._terms(at)
         is_pure = np.isclose(reached, x, rtol=1e-9, atol=1e-15) & np.isclose(pure, combined, rtol=1e-12) & (B == self.B)
-        return at, tyre.sign(self.output) * self.subject(at)[self.output] - self.SV, is_pure & (self.D != 0)
+        return at, self.subject(at)[self.output] - self.SV, is_pure & (self.D != 0)
 
     def peak(self) -> tuple[Array, Any]:
         """The shifted slip of the peak on each point's side, and where there is one."""
