@@ -1,6 +1,5 @@
 """mfref eval"""
 
-import json
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options
 from mfref.cli.printing import note, say_columns
 from mfref.cli.sweeps import grid, single_values, typed_values
-from mfref.errors import UsageError
+from mfref.errors import UsageError, printable
 from mfref.models.common import FORCES, INPUTS
 from mfref.tyre import Tyre, load
 from mfref.units.text import size_of
@@ -108,10 +107,16 @@ def _print_table(columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
 
 
 def _print_json(tyre: Tyre, columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
-    values = {name: column.tolist() for name, column in columns.items()}
-    click.echo(
-        json.dumps({"tyre": tyre.name, "variants": tyre.variants, "axes": tyre.axes, "units": units, "values": values})
-    )
+    import orjson
+
+    document = {
+        "tyre": printable(tyre.name),
+        "variants": tyre.variants,
+        "axes": tyre.axes,
+        "units": units,
+        "values": columns,
+    }
+    sys.stdout.buffer.write(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE))
 
 
 def _print_terms(tyre: Tyre, columns: Mapping[str, Any]) -> None:

@@ -24,16 +24,19 @@ def timed(job):
     return time.perf_counter() - began
 
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode in (0, 1)
+print(f"{time.perf_counter() - began:.1f} s, {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000:.0f} MB", end="")
+"""
+
+
 def command(*words):
     """The whole command's time and peak memory."""
-    began = time.perf_counter()
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
-    process = subprocess.Popen(
-        [sys.executable, "-m", "mfref", *map(str, words)], stdout=subprocess.DEVNULL, env=environment
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), words
-    return f"{time.perf_counter() - began:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
+    line = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "mfref", *map(str, words)]
+    return subprocess.check_output(line, env=os.environ | {"PYTHONPATH": str(ROOT / "tests")}, text=True)
 
 
 def row(work, job=None, *words):
