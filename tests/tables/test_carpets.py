@@ -80,7 +80,7 @@ def test_a_workbook_keeps_its_signs_until_asked_and_then_equals_the_par_file(boo
         assert_array_equal(table.columns["Fy"][6:10], [-500, -900, -950.5, -1700])
         assert_array_equal(table.columns["Mz"][10:], [10, 25, -1, -2])
         assert_allclose(table.columns["alpha"], np.radians([0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 1, 1, 12, 12]))
-        assert any("left out the last row" in note for note in table.notes)
+        assert any("carries no signs" in note for note in table.notes)
         assert as_unsigned_carpet(table) is None
     assert (mapped.place(4), carsim.place(4)) == ("book.xlsx sheet Fy cell B2", "tyre.par line 9")
 
