@@ -69,7 +69,10 @@ def command(
     if where:
         say("\n  ".join(["where", *where]))
     used = {symbol.name for symbol in expr.free_symbols}
-    if stated := [f"{key} = {value}" for key, value in tyre.parameters.values.items() if key in used]:
+    # Beside a number that was put in, which is in SI, a coefficient must be in SI too.
+    in_si = {key: f"{tyre.parameters.in_si(key):.10g} [{tyre.symbol(key).si}]" for key in tyre.parameters.values}
+    shown = in_si if any(values.values()) else tyre.parameters.values
+    if stated := [f"{key} = {value}" for key, value in shown.items() if key in used]:
         say(f"with {', '.join(stated)}")
     if result is not None:
         left = [
@@ -77,10 +80,7 @@ def command(
             for name in tyre.inputs
             if name not in values and tyre.symbol(name) in formula.model.upstream([formula.term])
         ]
-        say(
-            f"value: {result + 0.0:.10g} {formula.unit}"
-            + (f" (with {', '.join(left)} at their defaults)" if left else "")
-        )
+        say(f"value: {result + 0.0:.10g} {formula.unit}" + (f" (by default: {', '.join(left)})" if left else ""))
 
 
 def _longer_than(expr: Expr, nodes: int) -> bool:

@@ -28,7 +28,8 @@ def typed_values(options: Mapping[str, Sequence[str]]) -> dict[str, Array]:
             if sweeps:
                 values[name] = np.concatenate([_spaced(*sweep) for sweep in sweeps])
         except UnitError as error:
-            faults.append(f"\n  --{name} ({INPUTS[name].meaning}): {error}")
+            hint = " For a list, repeat the option." if "comma" in str(error) else ""
+            faults.append(f"\n  --{name} ({INPUTS[name].meaning}): {error}{hint}")
     if faults:
         raise UnitError(f"Cannot use {len(faults)} of the inputs.{''.join(faults)}")
     return {name: values[name] for name in INPUTS if name in values}
@@ -63,6 +64,8 @@ def _sweep(name: str, text: str) -> tuple[float, float, float, int]:
         raise UnitError(f"{quoted(text)} never gets there. A sweep is start:stop:step.")
     steps = (stop - start) / step
     _check_count(steps)
+    if abs(steps - round(steps)) > 1e-9 and (steps < 1 or 0 < abs(stop) < abs(step)):
+        raise UnitError(f"{quoted(text)} steps past its end. A sweep is start:stop:step, not MATLAB's start:step:stop.")
     return start, step, size, math.floor(steps + 1e-9) + 1
 
 

@@ -67,7 +67,7 @@ class Draft:
     def _leave_out(self, reason_for: Callable[[Samples], str | None]) -> None:
         for output, rows in list(self.samples.items()):
             if reason := reason_for(rows):
-                self._reasons.append(f"{output} was not fitted: {reason}.")
+                self._reasons.append(f"{output} was not fitted: {reason}{'' if reason.endswith('?') else '.'}")
                 del self.samples[output]
 
     def _without_curve(self, rows: Samples) -> str | None:
@@ -77,7 +77,7 @@ class Draft:
             return "it or the load is 0 in every row"
         if rows.force in OWN_SLIP and not rows.sweeps:
             slip = OWN_SLIP[rows.force]
-            return f"that needs three or more sizes of {slip}, at least {shown(slip, slip_step(rows.force))} apart"
+            return f"that needs three or more sizes of {slip}, at least {shown(slip, slip_step(rows.force))} apart. Is its unit right?"
         return None
 
     def _without_force(self, rows: Samples) -> str | None:

@@ -1,5 +1,7 @@
 """Parameter sets as TOML. docs/parameter-files.md describes the format."""
 
+import contextlib
+import re
 import tomllib
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -10,6 +12,7 @@ from mfref.parameters import ParameterSet, Range, Section, Value
 from mfref.parameters.sets import value_of
 
 FORMAT = 1
+_PASTED = str.maketrans({"−": "-", "\xa0": " ", "\r": "\n"})
 _TEXTS = ("name", "model", "description", "source", "axes", "side")
 _LISTS = ("variants", "changes")
 _KEYS = ("format", *_TEXTS, *_LISTS, "range", "coefficients", "tir")
@@ -18,12 +21,9 @@ Kind = TypeVar("Kind")
 
 
 def parse(text: str, name: str) -> ParameterSet:
-    try:
-        document = tomllib.loads(text.replace("−", "-") if _is_broken_by_minus(text) else text)
-    except (ValueError, RecursionError) as error:
-        raise FileError(f"it is not valid TOML: {error}.") from None
+    document = _document(text)
     document = _table(document, "the file", _KEYS, required=("format",))
-    if document["format"] != FORMAT:
+    if _number(document["format"], "format") != FORMAT:
         raise FileError(f"it has format = {quoted(document['format'])}, and this mfref reads {FORMAT}. Upgrade mfref.")
     _table(document, "the file", _KEYS, required=("model", "axes", "coefficients"))
     texts = {key: _typed(document[key], str, key) for key in _TEXTS if key in document}
@@ -42,15 +42,16 @@ def parse(text: str, name: str) -> ParameterSet:
     )
 
 
-def _is_broken_by_minus(text: str) -> bool:
-    """Numbers pasted from a paper carry the Unicode minus; in a file that is valid as it stands, it is only text."""
-    if "−" not in text:
-        return False
+def _document(text: str) -> dict[str, Any]:
+    """Numbers pasted from a paper bring odd minus signs and spaces. In a file that is valid as it is, they are text."""
+    with contextlib.suppress(ValueError, RecursionError):
+        return tomllib.loads(text)
+    text = text.replace("\r\n", "\n").translate(_PASTED)
     try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        return True
-    return False
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = " Decimals take a point, not a comma." if re.search(r"=\s*[-+]?\d+,\d", text) else ""
+        raise FileError(f"it is not valid TOML: {error}.{hint}") from None
 
 
 def _typed(entry: object, kind: type[Kind], what: str) -> Kind:

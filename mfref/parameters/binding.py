@@ -66,10 +66,14 @@ def _settings(parameters: ParameterSet) -> tuple[list[str], bool]:
         mode = parse_number(text)
         asked = _USE_MODES[abs(mode) % 10]  # type: ignore[index]
     except (ValueError, KeyError):
-        raise ParameterError(f"USE_MODE is {quoted(text)}; it needs a whole number that ends in 0 to 5.") from None
+        raise ParameterError(
+            f"In {parameters.name}, USE_MODE is {quoted(text)}; its last digit needs to be 0 to 5."
+        ) from None
     known = [variant.name for variant in parameters.version.variants]
     if asked and asked not in known:
         raise ParameterError(f"USE_MODE = {text} asks for {asked}, which {parameters.version.title} does not have.")
+    if (method := parameters.setting("FE_METHOD")) not in (None, "YES", "NO"):
+        raise ParameterError(f"In {parameters.name}, FE_METHOD is {quoted(method)}; it needs 'YES' or 'NO'.")
     implied = [asked] if asked else []
     has_weights = any(key in parameters.values for key in _COMBINED_KEYS)
     if "cosine" in known and (parameters.setting("FE_METHOD") == "YES" or not has_weights):

@@ -129,7 +129,7 @@ def value_of(coefficient: Coefficient, given: object) -> Value:
         if coefficient.unit != "1":
             raise UnitError(
                 f"{coefficient} ({coefficient.meaning}): got the bare number {given}, but its unit matters. "
-                f"State it, for instance as {coefficient.unit} or {coefficient.si}."
+                f"State it, for instance as {' or '.join(dict.fromkeys((coefficient.unit, coefficient.si)))}."
             )
         return Value(float(given))
 

@@ -57,7 +57,10 @@ def nominal(tyres: Sequence[Tyre], name: str) -> float | None:
         return tyre.defaults.get(name)
     if "FNOMIN" in tyre.parameters.values:
         return tyre.sign("Fz") * tyre.parameters.in_si("FNOMIN")
-    return sum(tyre.ranges["Fz"]) / 2 if "Fz" in tyre.ranges else tyre.sign("Fz") * _USUAL_NOMINAL["Fz"]
+    if "Fz" not in tyre.ranges:
+        return tyre.sign("Fz") * _USUAL_NOMINAL["Fz"]
+    light, heavy = sorted(tyre.ranges["Fz"], key=abs)
+    return heavy / 2 if light / heavy < 0.1 else (light + heavy) / 2
 
 
 def spaced(name: str, ends: tuple[float, float], count: int) -> Values:

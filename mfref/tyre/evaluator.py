@@ -95,6 +95,8 @@ class Evaluator:
             return plan
         if any(name not in self._si for name in names) or ("Fz" in self._si and "Fz" not in names):
             raise self._refusal(dict.fromkeys(names), names_only=True)
+        if "p" not in names and (own := self.setup.defaults.get("p")) and (fault := self.limits.fault("p", own, 1.0)):
+            raise RangeError(self._listed({"p": f"left to the set's INFLPRES, {fault}"}))
         function = self.setup.function(self.outputs, [INPUTS[name] for name in names], self.model, sizes)
         quiet = [self.limits.quiet(name) for name in names]
         plan = _Plan(

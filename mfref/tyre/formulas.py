@@ -14,7 +14,7 @@ from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.substitution import cancel_guards
 from mfref.tyre.evaluator import Evaluator
 from mfref.tyre.limits import Limits
-from mfref.tyre.results import Results
+from mfref.tyre.results import Slopes
 from mfref.units.gate import Quantity, in_si, quantity
 
 _differentiated = lru_cache(maxsize=64)(differentiated)
@@ -110,8 +110,8 @@ class Jacobian:
         self._layout = {key: (index, term.si) for index, (key, term) in enumerate(self.terms.items())}
         self.evaluator = Evaluator(limits, list(self.terms.values()), self.model)
 
-    def __call__(self, **inputs: object) -> Results[tuple[str, str]]:
-        return Results(self._layout, *self.evaluator(inputs))
+    def __call__(self, **inputs: object) -> Slopes:
+        return Slopes(self._layout, *self.evaluator(inputs))
 
     def __getitem__(self, key: tuple[str, str]) -> Formula:
         if key not in self.terms:

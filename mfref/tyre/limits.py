@@ -40,9 +40,8 @@ class Limits:
         if name in self.setup.ranges and not self.clips:
             low, high = self.setup.ranges[name]
             slack = _SLACK * (high - low)
-            # Within the fitted range a failing friction law is the set's fault, and its audit says so.
-            widest = self._widest(name)
-            return max(low - slack, widest[0]), min(high + slack, widest[1])
+            least, most = self.possible(name)
+            return max(low - slack, least), min(high + slack, most)
         return self.possible(name)
 
     def possible(self, name: str) -> Interval:
@@ -57,7 +56,8 @@ class Limits:
             loads = (-_GREATEST_LOAD if self.clips else 0.0, _GREATEST_LOAD)
             return loads if self.setup.sign("Fz") > 0 else (-loads[1], -loads[0])
         if name == "p":
-            usual = self.setup.defaults.get("p", 3e5)
+            stated = (self.setup.binding.values.get(key) for key in reversed(self.setup.version.default_inputs["p"]))
+            usual = next(filter(None, stated), 3e5)
             return usual / _GREATEST_PRESSURE_RATIO, usual * _GREATEST_PRESSURE_RATIO
         if name == "phit" and "turn-slip" not in self.setup.variants:
             return 0.0, 0.0
@@ -77,7 +77,7 @@ class Limits:
             light, heavy = (friction(setup.sign("Fz") * load) for load in (1.0, 1001.0))
             zeros = [1 + 1000 * a / (a - b) for a, b in zip(light, heavy, strict=True) if a != b]
             limits += [zero for zero in zeros if zero > 1]
-        return max(min(limits), fitted if math.isfinite(fitted) else 0.0)
+        return min(limits)
 
     def fault(self, name: str, values: Any, size: float) -> str | None:
         """Why these values, in a unit of this size, are refused, if they are."""
@@ -101,8 +101,9 @@ class Limits:
             lift_off = ", and the limits variant takes it as lift-off" if self.setup.version.range_keys else ""
             return f'a load is positive. A negative one belongs to axes="sae"{lift_off}.'
         if name == "Fz":
-            limit = shown(name, max(-low, high))
-            return f"this tyre's laws stop making sense at {limit}. Was {abs(value) / 1000:.6g} N meant?"
+            limit = max(-low, high)
+            hint = f"Was {abs(value) / 1000:.6g} N meant?" if abs(value) > 1e5 else "If that is too low, audit the set."
+            return f"this tyre's laws stop making sense at {shown(name, limit)}. {hint}"
         if INPUTS[name].si == "rad":
             return f"an angle past 90 deg is not a {INPUTS[name].meaning}. Was {value:.6g} deg meant, not rad?"
         if name == "phit" and low == high:

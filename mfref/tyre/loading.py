@@ -25,8 +25,11 @@ def load(
             return source
         variant = source.requested_variants if variant is None else variant
         source, axes, side = source.parameters, axes or source.axes, side or source.side
+    wanted = (
+        tuple(map(str, variant)) if isinstance(variant, Iterable) and not isinstance(variant, str) else (str(variant),)
+    )
     parameters = source if isinstance(source, ParameterSet) else read_parameters(source)
-    return Tyre(parameters, (variant,) if isinstance(variant, str) else tuple(variant or ()), axes or "iso", side)
+    return Tyre(parameters, wanted if variant else (), str(axes or "iso").lower(), side and str(side).lower())
 
 
 def basic(

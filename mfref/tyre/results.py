@@ -1,9 +1,12 @@
 """Named results with units."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-from mfref.errors import NameLookupError, quoted
+import numpy as np
+from numpy.typing import NDArray
+
+from mfref.errors import NameLookupError, UsageError, quoted
 from mfref.units.gate import Quantity, quantity
 
 Key = TypeVar("Key")
@@ -39,10 +42,26 @@ class Results(Mapping[Key, Quantity]):
     def __dir__(self) -> list[str]:
         return [key for key in self._layout if isinstance(key, str)]
 
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise UsageError(
+            "Results hold several units, so they are no array. Take one by name, or a Jacobian's .matrix()."
+        )
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Results, (self._layout, self._values, None)
+        return type(self), (self._layout, self._values, None)
 
     def __repr__(self) -> str:
         # Mpmath's numbers take no format, and their digits are what was asked for.
         style = "~" if any(hasattr(value, "_mpf_") for value in self._values) else "~.6g"
         return f"Results({', '.join(f'{key}={value:{style}}' for key, value in self.items())})"
+
+
+class Slopes(Results[tuple[str, str]]):
+    """The values of a Jacobian, as `J["Fy", "alpha"]`."""
+
+    __slots__ = ()
+
+    def matrix(self) -> NDArray[np.float64]:
+        """Plain numbers in SI units, of the shape (..., outputs, inputs)."""
+        entries = np.stack(self._values, axis=-1)
+        return entries.reshape(*entries.shape[:-1], len({output for output, _ in self._layout}), -1)

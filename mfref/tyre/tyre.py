@@ -32,7 +32,7 @@ class Tyre(Setup):
     def __init__(self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None) -> None:
         super().__init__(parameters, variants, axes, side)
         if side and not parameters.side and self.version.range_keys:
-            warnings.warn(f"{self.name} does not say on which side it was measured; left is assumed.", MfrefWarning, 3)
+            warnings.warn(f"{self.name} is not stated to be a left or a right tyre; left is assumed.", MfrefWarning, 3)
         self.limits = Limits(self)
         self._evaluators: dict[tuple[Any, ...], tuple[Evaluator, dict[str, tuple[int, str]]]] = {}
         self._formulas: dict[tuple[Any, ...], Formula] = {}
@@ -159,4 +159,4 @@ class Tyre(Setup):
 
 def _require_names(names: tuple[object, ...]) -> None:
     if not all(isinstance(name, str | Symbol) for name in names):
-        raise UsageError('Names go one by one, and inputs by keyword: evaluate("Fx", "Fy", Fz=Q(4, "kN")).')
+        raise UsageError('Names go one by one, as in derivative("Fy", "alpha", "alpha"), and inputs by keyword.')

@@ -20,11 +20,16 @@ def weight(mass: Quantity) -> Quantity:
 
 
 def slip_ratio(*, omega: Quantity, Re: Quantity, Vx: Quantity) -> Quantity:
-    """kappa = (omega Re - Vx) / |Vx|, from wheel speed, effective rolling radius and forward speed."""
+    """kappa = (omega Re - Vx) / Vx, from wheel speed, effective rolling radius and a forward speed above 0."""
     (spin, radius, forward), kind = _admitted("slip_ratio", omega=(omega, "rad/s"), Re=(Re, "m"), Vx=(Vx, "m/s"))
     if np.any(forward == 0):
         raise RangeError("slip_ratio: Vx is 0, and a wheel at a standstill has no slip ratio.")
-    return quantity((spin * radius - forward) / abs(forward), "1", kind)
+    if np.any(forward < 0):
+        raise RangeError(
+            "slip_ratio: Vx is negative, and models differ there. MF 5.2 and later take (omega Re - Vx) / Vx together "
+            "with that Vx. The older forms have no Vx, and take (omega Re - Vx) / |Vx|."
+        )
+    return quantity((spin * radius - forward) / forward, "1", kind)
 
 
 def slip_angle(*, Vx: Quantity, Vy: Quantity) -> Quantity:

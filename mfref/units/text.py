@@ -65,7 +65,7 @@ def size_of(unit: str, si: str, *, typed: str | None = None) -> float:
         raise UnitError(f"{shown} has no unit; it needs {kind_of(si)}, in {example_unit(si)} for instance.")
     given = powers(unit or "1")
     if dimension(given) != dimension(powers(si)):
-        hint = " Write kgf or lbf for the weight of that mass." if si_unit(unit) == "kg" else ""
+        hint = " Write kgf or lbf for the weight of that mass." if "kg" in dimension(given) else ""
         raise UnitError(f"{shown} is {kind_of(si_unit(unit))}; it needs {kind_of(si)}.{hint}")
     return math.prod(UNITS[symbol].size ** power for symbol, power in given.items())
 

@@ -53,7 +53,7 @@ def test_explain_prints_each_term_with_its_unit(command, name):
 def test_show(command):
     assert len(command("show")[1].splitlines()) == 11
     out = command("show", "pac89-example")[1]
-    assert all(text in out for text in ("3036  N/deg", "fitted in adapted-sae", "Fz 0 kN to 10 kN", "Ex is above 1"))
+    assert all(text in out for text in ("3036  N/deg", "fitted in adapted-sae", "Fz 0.1 kN to 10 kN", "Ex is above 1"))
 
 
 def test_convert(command, tmp_path):
@@ -72,6 +72,7 @@ def test_convert(command, tmp_path):
         ("eval bakker1987 --Fz 400kg --alpha 5", "2 of the inputs"),
         ("eval bakker1987 --Fz 4kN --kappa 10", "10%"),
         ("eval bakker1987 --Fz 4kN --alpha 5rad", "Was 5 deg meant"),
+        ("eval bakker1987 --Fz 4kN --alpha -20:0.5:20deg", "MATLAB"),
         ("eval bakker1987 --Fz 4kN --alpha 0:5:-1deg", "never gets there"),
         ("eval bakker1987 --Fz 4kN --alpha 0:5:1e-300deg", "at most 20,000,000"),
         ("eval bakker1987 --Fz 1:9000:1N --alpha 0:5:0.001deg", "at most 20,000,000"),

@@ -71,7 +71,7 @@ def test_the_faults_of_the_tutorial_listings_are_not_inherited():
 
 def test_camber_and_grip_agree_with_code_written_by_hand():
     Fz, kappa, alpha, gamma, mu = (
-        np.random.default_rng(0).uniform([0, -100, -20, -6, 0.1], [8, 100, 20, 6, 1.3], (500, 5)).T
+        np.random.default_rng(0).uniform([0.1, -100, -20, -6, 0.1], [8, 100, 20, 6, 1.3], (500, 5)).T
     )
     found = BAKKER.evaluate(
         "Fx", "Fy", "Mz", Fz=Fz * KN, kappa=kappa * PERCENT, alpha=alpha * DEG, gamma=gamma * DEG, mu=Q(mu, "")

@@ -110,7 +110,7 @@ def test_a_minus_pasted_from_a_paper(tmp_path):
         ("a0 = 1.3", "a0 = nan", "finite"),
         ("a0 = 1.3", 'a0 = "1.3"', "needs a number"),
         ("a0 = 1.3", "a00 = 1.3", "Did you mean a0"),
-        ("min = 0, max = 8", "min = 8, max = 0", "lower end first"),
+        ("min = 0.1, max = 8", "min = 8, max = 0", "lower end first"),
     ],
 )
 def test_a_bad_file_names_itself_and_the_cause(tmp_path, old, new, message):

@@ -198,9 +198,12 @@ def test_a_bad_file_names_the_line_and_cause(load, text, message):
         load(text)
 
 
-def test_a_near_miss_is_pointed_out(load):
-    with pytest.warns(mfref.MfrefWarning, match="NORMPRES.*Was NOMPRES meant"):
-        load(DENSE.replace("NOMPRES", "NORMPRES"))
+@pytest.mark.parametrize(
+    ("key", "typed"), [("NOMPRES", "NORMPRES"), ("PDY2", "PYD2"), ("LMUY", "LMUYY"), ("PKY1", "PKYI")]
+)
+def test_a_near_miss_is_pointed_out(load, key, typed):
+    with pytest.warns(mfref.MfrefWarning, match=f"{typed}.*Was {key} meant"):
+        load(DENSE.replace(f"{key} ", f"{typed} "))
 
 
 @pytest.mark.parametrize(
@@ -210,6 +213,11 @@ def test_a_near_miss_is_pointed_out(load):
         ({"PDY2": -1.2}, "peak", "Dy"),
         ({"PKY1": 16}, "axes", "Kya"),
         ({"QDZ1": -0.1}, "axes", "Dt"),
+        ({"PKY1": -0.3}, "size", "Kya"),
+        ({"LMUY": 80}, "size", "muy"),
+        ({"UNLOADED_RADIUS": Q(343, "m")}, "size", "UNLOADED_RADIUS"),
+        ({"RCY1": 1.6}, "weight", "Gyk"),
+        ({"INFLPRES": Q(2.3, "Pa")}, "range", "INFLPRES"),
     ],
 )
 def test_the_audit_finds_each_problem_and_no_other(load, change, kind, term):

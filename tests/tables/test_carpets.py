@@ -82,7 +82,7 @@ def test_a_workbook_keeps_its_signs_until_asked_and_then_equals_the_par_file(boo
         assert_allclose(table.columns["alpha"], np.radians([0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 1, 1, 12, 12]))
         assert any("carries no signs" in note for note in table.notes)
         assert as_unsigned_carpet(table) is None
-    assert (mapped.place(4), carsim.place(4)) == ("book.xlsx sheet Fy cell B2", "tyre.par line 9")
+    assert (mapped.place(6), carsim.place(6)) == ("book.xlsx sheet Fy cell B2", "tyre.par line 9")
 
 
 @pytest.mark.parametrize(

@@ -101,3 +101,11 @@ def test_an_expression_lambdifies_to_the_same_numbers(name):
     at = tyre.defaults | inputs
     function = sympy.lambdify([tyre.symbol(key) for key in at], tyre.expression(output), cse=True)
     np.testing.assert_allclose(function(*at.values()), tyre.evaluate_si([output], inputs)[output], rtol=1e-11)
+
+
+def test_a_jacobian_as_a_plain_matrix():
+    slopes = TYRE.jacobian(["Fx", "Fy"], ["Fz", "kappa", "alpha"])(**points(4))
+    assert slopes.matrix().shape == (4, 2, 3)
+    assert list(slopes.matrix()[:, 1, 2]) == list(slopes["Fy", "alpha"].m_as("N/rad"))
+    with pytest.raises(mfref.UsageError, match="matrix"):
+        np.array(slopes)

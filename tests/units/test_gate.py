@@ -59,6 +59,8 @@ def test_a_value_of_the_wrong_kind_is_refused_with_the_fix(inputs, message):
         (TYRE, {"mu": Q(80, "")}, "per cent"),
         (mfref.load("road-dry"), {"Fz": Q(4000, "kN")}, "Was 4000 N meant"),
         (mfref.load("bakker1987", axes="sae"), {}, "in SAE axes a load is negative"),
+        (MF.changed(INFLPRES=Q(2.3, "Pa")), {}, "INFLPRES"),
+        (MF.changed(FNOMIN=Q(4.2, "N")), {}, "audit the set"),
         (MF, {"p": Q(2.2, "Pa")}, "unit"),
         (MF, {"phit": Q(0.1, "1/m")}, "turn-slip"),
         (mfref.load(MF, variant="limits"), {"Fz": Q(4000, "kN")}, "Was 4000 N meant"),
@@ -87,7 +89,7 @@ def test_every_bad_input_is_reported_at_once():
         (lambda: TYRE.derivative("Fy", ["alpha"]), "one by one"),
         (lambda: mfref.load("baker1987"), "Did you mean bakker1987"),
         (lambda: mfref.load("bakker1987", variant=["ellipse", "similarity"]), "exclude each other"),
-        (lambda: mfref.load("bakker1987", axes="SAE "), "Did you mean sae"),
+        (lambda: mfref.load("bakker1987", axes="sea"), "no axes"),
     ],
 )
 def test_misuse_is_explained(call, message):
@@ -134,5 +136,7 @@ def test_inputs_from_masses_and_speeds():
     assert mfref.slip_angle(Vx=Q(-10, "m/s"), Vy=Q(36, "km/h")).m_as("deg") == pytest.approx(45)
     with pytest.raises(mfref.UnitError, match="omega"):
         mfref.slip_ratio(omega=Q(10, "Hz"), Re=Q(0.3, "m"), Vx=Q(20, "m/s"))
+    with pytest.raises(mfref.RangeError, match="models differ"):
+        mfref.slip_ratio(omega=Q(0, "rad/s"), Re=Q(0.3, "m"), Vx=Q(-5, "m/s"))
     with pytest.raises(mfref.RangeError, match="standstill"):
         mfref.slip_ratio(omega=Q(1, "rad/s"), Re=Q(0.3, "m"), Vx=Q(0, "m/s"))

@@ -35,6 +35,8 @@ class Block:
 
 def split(text: str) -> tuple[list[Block], list[str]]:
     """The sections, and the '!' comments above the data, which say where a file came from."""
+    if not text.strip():
+        raise FileError("it is empty.")
     if not re.search(r"[\[［][ \t]*\w+[ \t]*[\]］]", text):
         raise FileError(f"it {_OTHER_FORMAT}.")
     blocks, comments = [Block("")], []

@@ -1,14 +1,14 @@
-"""Whether a parameter set can be trusted, judged inside its own ranges."""
+"""Whether the curves are those of a tyre, everywhere inside the set's own ranges."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mfref.models.axes import reversed_in, sign
 from mfref.models.curves import CURVATURES, capped, uncapped
-from mfref.parameters.unread import near_misses, unread_keys
 from mfref.symbolic import Term
+from mfref.tyre.audit.remark import Remark
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
@@ -20,21 +20,20 @@ _STIFFNESSES = {
     "Kza": (1, "the aligning moment would turn the wheel away from its path"),
     "Dt": (1, "the trail would lie ahead of the contact centre"),
 }
+# Far wider than real tyres, but narrower than a slip of the unit: the least and most, and the likely slip.
+_SIZES = {
+    "mux": (0.02, 5.0, "Check the units of the load and the scaling factors."),
+    "muy": (0.02, 5.0, "Check the units of the load and the scaling factors."),
+    "Kxk": (0.5, 400.0, "Is it per unit slip, or per cent?"),
+    "Kya": (1.0, 200.0, "Is it per radian, or per degree?"),
+}
+_DRIVEABLE = {"kappa": 1.0, "alpha": 0.5}
 _USUAL = {"kappa": (-0.3, 0.3), "alpha": (-0.2, 0.2)}
 
 
-class Remark(NamedTuple):
-    """`level` is "problem" for what makes results doubtful, and "note" for what is only worth knowing."""
-
-    level: str
-    kind: str
-    terms: tuple[str, ...]
-    message: str
-
-
-def audit(setup: Setup) -> list[Remark]:
+def remarks(setup: Setup) -> list[Remark]:
     grid = _Grid(setup)
-    return [*_curvatures(grid), *_peaks(grid), *_stiffnesses(grid), *_keys(setup), *_gaps(setup)]
+    return [*_sizes(grid), *_curvatures(grid), *_peaks(grid), *_stiffnesses(grid), *_weights(grid)]
 
 
 class _Grid:
@@ -55,10 +54,17 @@ class _Grid:
         for name in setup.available(name for name in names if isinstance(setup.model.symbols.get(name), Term)):
             yield name, setup.function([name], self.names, uncapped(setup.model))(*self.points)[0]
 
-    def at(self, index: Any) -> str:
-        return ", ".join(
-            f"{name} = {shown(name, line[index])}" for name, line in zip(self.names, self.points, strict=True)
+    def mildest(self, where: Any) -> str:
+        """Of these points, the one nearest to rolling straight at a middling load."""
+        lines = dict(zip(self.names, self.points, strict=True))
+        distance = sum(
+            abs(line - line.mean() * (name == "Fz")) / np.ptp(line) for name, line in lines.items() if np.ptp(line)
         )
+        index = np.argmin(np.where(where, distance, np.inf))
+        point = ", ".join(
+            f"{name} = {shown(name, line[index])}" for name, line in lines.items() if abs(line[index]) > 1e-9
+        )
+        return f"in {np.mean(where):.0%} of the range, for instance at {point or 'zero slip'}"
 
 
 def _curvatures(grid: _Grid) -> Iterator[Remark]:
@@ -68,15 +74,17 @@ def _curvatures(grid: _Grid) -> Iterator[Remark]:
             effect = (
                 "It is capped at 1 here; solvers that do not cap it differ" if held else "The curve turns back there"
             )
-            message = f"{name} is above 1: it reaches {values.max():.4g} at {grid.at(values.argmax())}. {effect}."
+            message = (
+                f"{name} is above 1: it reaches {values.max():.4g}. It is so {grid.mildest(values > 1)}. {effect}."
+            )
             yield Remark("problem", "curvature", (name,), message)
 
 
 def _peaks(grid: _Grid) -> Iterator[Remark]:
     for name, values in grid.terms(_PEAKS):
         if values.min() < 0 < values.max():
-            rarer = values.argmin() if np.median(values) > 0 else values.argmax()
-            yield Remark("problem", "peak", (name,), f"{name} changes sign, for instance at {grid.at(rarer)}.")
+            rarer = values < 0 if np.median(values) > 0 else values > 0
+            yield Remark("problem", "peak", (name,), f"{name} changes sign {grid.mildest(rarer)}.")
 
 
 def _stiffnesses(grid: _Grid) -> Iterator[Remark]:
@@ -87,38 +95,27 @@ def _stiffnesses(grid: _Grid) -> Iterator[Remark]:
             message = f"The sign of {name} disagrees with ISO axes: {otherwise}. Was the set fitted in other axes?"
             yield Remark("problem", "axes", (name,), message)
         elif wrong.any() and name not in _PEAKS:
-            yield Remark("problem", "axes", (name,), f"{name} changes sign, for instance at {grid.at(wrong.argmax())}.")
+            yield Remark("problem", "axes", (name,), f"{name} changes sign {grid.mildest(wrong)}.")
 
 
-def _keys(setup: Setup) -> Iterator[Remark]:
-    for key, meant in near_misses(setup.parameters).items():
-        yield Remark("problem", "near-miss", (key, meant), f"{key} is not read. Was {meant} meant?")
-    read = ("FITTYP", "PROPERTY_FILE_FORMAT", "USE_MODE", "FE_METHOD")
-    unused = [
-        key for key in setup.parameters.values if setup.parameters.coefficient(key) not in setup.model.coefficients
-    ]
-    unused = [
-        key for key in unused if setup.parameters.values[key].magnitude != setup.parameters.coefficient(key).neutral
-    ]
-    stating = {
-        key.name
-        for keys in (*setup.version.range_keys.values(), *setup.version.default_inputs.values())
-        for key in keys
-    }
-    keys = [key for key in (*unused, *unread_keys(setup.parameters)) if key not in (*read, *stating)]
-    if keys:
-        yield Remark("note", "unread", tuple(keys), f"Kept, but not used by these equations: {', '.join(keys)}.")
+def _sizes(grid: _Grid) -> Iterator[Remark]:
+    if "Fz" not in grid.names:
+        return
+    for name, values in grid.terms(_SIZES):
+        least, most, advice = _SIZES[name]
+        per_load = name.startswith("K")
+        size = float(np.median(abs(values / grid.points[0] if per_load else values)))
+        if not least <= size <= most:
+            what = f"{name} over the load" if per_load else name
+            yield Remark(
+                "problem", "size", (name,), f"{what} is about {size:.3g} in SI units, unlike any tyre's. {advice}"
+            )
 
 
-def _gaps(setup: Setup) -> Iterator[Remark]:
-    used = [name for name, coefficient in setup.version.coefficients.items() if coefficient in setup.model.coefficients]
-    for why in dict.fromkeys(setup.binding.filled.values()):
-        if names := [name for name in used if setup.binding.filled.get(name) == why]:
-            listed = ", ".join(f"{name} = {setup.binding.values[setup.version.keys[name]]:g}" for name in names)
-            yield Remark("note", "default", tuple(names), f"Absent, and filled in ({why}): {listed}.")
-    if absent := [name for name in used if setup.version.keys[name] not in setup.binding.values]:
-        outputs = (
-            f"The outputs that work are {', '.join(setup.outputs)}" if setup.outputs else "No force or moment works"
-        )
-        message = f"Absent, with no neutral value: {', '.join(absent)}. {outputs}."
-        yield Remark("note" if setup.outputs else "problem", "missing", tuple(absent), message)
+def _weights(grid: _Grid) -> Iterator[Remark]:
+    lines = zip(grid.names, grid.points, strict=True)
+    driveable = np.all([abs(line) <= _DRIVEABLE.get(name, np.inf) for name, line in lines], axis=0)
+    for name, values in grid.terms(("Gxa", "Gyk") if "cosine" in grid.setup.variants else ()):
+        if (wrong := driveable & (values < -0.01)).any():
+            message = f"{name} is negative {grid.mildest(wrong)}, so combined slip reverses the force there."
+            yield Remark("problem", "weight", (name,), message)
