@@ -1,4 +1,4 @@
-"""Every way in leads here: gather evidence, compare, run the laws, diagnose."""
+"""Every way in leads here: it gathers the evidence and runs the laws."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,21 +8,19 @@ import numpy as np
 
 from mfref.check import TIMEOUT
 from mfref.check.candidates import CandidateError, Runner, running
-from mfref.check.comparison import Comparison, described, point_of
-from mfref.check.diagnosis.region import region
+from mfref.check.comparison import Comparison
 from mfref.check.evidence import Evidence, parse_tolerance, predictor
 from mfref.check.laws import skipped_laws
 from mfref.check.points import SLIPS, Points, fixed_points, slip_values, spans
 from mfref.check.precision import precisions
-from mfref.check.report import Finding, LawResult, Report
+from mfref.check.report import Report
+from mfref.check.verdict import judged, title_of
 from mfref.errors import UsageError
 from mfref.formats.tables import read_table
 from mfref.models.common import INPUTS
 from mfref.symbolic import Term
 from mfref.tyre import Tyre
 from mfref.units.text import size_of
-
-_MOST_LAW_FINDINGS = 3
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def _check_table(source: Any, tyre: Tyre, options: Options) -> Report:
     sizes = {name: size_of(table.units[name], tyre.symbol(name).si) for name in columns}
     evidence = _evidence(tyre, inputs, outputs, sizes, options, printed_inputs=True)
     laws = skipped_laws(outputs, "a table cannot be run at new points")
-    return _judged(table.name, Comparison(tyre, evidence), laws, list(table.notes), {})
+    return judged(table.name, Comparison(tyre, evidence), laws, list(table.notes), {})
 
 
 def _check_code(runner: Runner, tyre: Tyre, options: Options) -> Report:
@@ -96,8 +94,8 @@ def _check_code(runner: Runner, tyre: Tyre, options: Options) -> Report:
         laws = run_laws(runner, comparison, fixed)
         sweeps = _sweeps(runner, tyre, fixed)
     except CandidateError as failure:
-        return Report(runner.name, _title(tyre), (failure.finding,))
-    return replace(_judged(runner.name, comparison, laws, [], errors), sweeps=sweeps)
+        return Report(runner.name, title_of(tyre), (failure.finding,))
+    return replace(judged(runner.name, comparison, laws, [], errors), sweeps=sweeps)
 
 
 def _evidence(
@@ -105,65 +103,6 @@ def _evidence(
 ) -> Evidence:
     strict, lenient = precisions(inputs, outputs, sizes, printed_inputs=printed_inputs)
     return Evidence(inputs, outputs, strict, lenient, parse_tolerance(options.tolerance, tyre, outputs), sizes)
-
-
-def _judged(
-    name: str, comparison: Comparison, laws: tuple[LawResult, ...], notes: list[str], errors: Mapping[int, str]
-) -> Report:
-    evidence, tolerance = comparison.evidence, comparison.strict
-    causes: list[Finding] = []
-    meaning = "your tolerance" if evidence.allowed else evidence.strict.meaning
-    if comparison.differs(comparison.strict):
-        from mfref.check.diagnosis.search import diagnose
-
-        # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
-        certain = comparison.differs(comparison.lenient)
-        causes = diagnose(comparison, certain=certain)
-        if not causes:
-            tolerance, meaning = comparison.lenient, evidence.lenient.meaning
-    if unanswered := int((~np.isfinite(comparison.expected)).any(axis=0).sum()):
-        notes.append(f"The reference has no value at {unanswered} points, which are not compared.")
-    broken = [
-        Finding("law", (law.output,), f"The law {law.id} is broken. {law.message}", law.example)
-        for law in laws
-        if law.status == "failed"
-    ]
-    not_finite = _not_finite(comparison, errors)
-    # A broken law is news only where nothing else accounts for it, but one point swaying another voids any diagnosis.
-    swayed = [finding for finding in broken if finding.message.startswith("The law neighbours")][:1]
-    if not_finite or any(cause.kind != "unexplained" for cause in causes):
-        broken = []
-    findings = (*swayed, *causes, *not_finite, *[finding for finding in broken if not swayed][:_MOST_LAW_FINDINGS])
-    notes.append(f"Compared at {len(evidence)} points, to {meaning}.")
-    return Report(
-        name, _title(comparison.tyre), findings, comparison.agreements(tolerance), laws, tuple(notes), comparison
-    )
-
-
-def _not_finite(comparison: Comparison, errors: Mapping[int, str]) -> list[Finding]:
-    """One finding for each place and way in which the candidate gave no number."""
-    inputs, findings = comparison.evidence.inputs, []
-    failed = comparison.not_finite.any(axis=0)
-    lifted = inputs["Fz"] == 0 if "Fz" in inputs else np.zeros_like(failed)
-    for rows in (failed,) if failed.all() else (failed & ~lifted, failed & lifted):
-        if rows.any():
-            index = int(np.argmax(rows))
-            names = tuple(
-                name
-                for name, row in zip(comparison.evidence.outputs, comparison.not_finite, strict=True)
-                if row[rows].any()
-            )
-            error = errors.get(index)
-            # Python raises where other languages give NaN.
-            arithmetic = error is None or error.startswith(
-                ("ZeroDivision", "Overflow", "FloatingPoint", "ValueError: math")
-            )
-            what = f"The candidate raises {error}" if error else f"{', '.join(names)} is NaN or infinite"
-            where = region(inputs, rows, among=np.ones_like(rows) if rows.all() or lifted[index] else ~lifted)
-            point = point_of(inputs, index)
-            message = f"{what} {where}, for instance at {described(point)}."
-            findings.append(Finding("not-finite" if arithmetic else "crash", names, message, point))
-    return findings
 
 
 def _sweeps(runner: Runner, tyre: Tyre, fixed: Mapping[str, float]) -> dict[str, Points]:
@@ -183,7 +122,3 @@ def _sweeps(runner: Runner, tyre: Tyre, fixed: Mapping[str, float]) -> dict[str,
             **{f"expected {name}": row for name, row in zip(outputs, expected, strict=True)},
         }
     return sweeps
-
-
-def _title(tyre: Tyre) -> str:
-    return repr(tyre).removeprefix("<Tyre ").removesuffix(">")

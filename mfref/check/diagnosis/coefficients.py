@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mfref.check.diagnosis.case import Case, Explanation, digits, listed, match, minimise, shortest
+from mfref.check.diagnosis.case import Case, Explanation
+from mfref.check.diagnosis.unknowns import digits, minimise, shortest
+from mfref.check.diagnosis.wording import listed, match
 from mfref.check.points import Array, Points
 from mfref.check.report import Finding
 from mfref.symbolic import Coefficient

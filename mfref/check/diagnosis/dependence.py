@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 
-from mfref.check.diagnosis.case import listed, match
 from mfref.check.diagnosis.terms import FreeTerm
+from mfref.check.diagnosis.wording import listed, match
 from mfref.check.points import Array
 from mfref.check.report import Finding
 

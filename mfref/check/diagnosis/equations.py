@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Float, S, sstr
 
-from mfref.check.diagnosis.case import Explanation, digits, match, minimise, shortest
+from mfref.check.diagnosis.case import Explanation
 from mfref.check.diagnosis.coefficients import SLIPS
 from mfref.check.diagnosis.edits import Edit, K, edits_of, put
 from mfref.check.diagnosis.terms import FreeTerm
+from mfref.check.diagnosis.unknowns import digits, minimise, shortest
+from mfref.check.diagnosis.wording import match
 from mfref.check.points import Array
 from mfref.check.report import Finding
 from mfref.numeric.walking import walk

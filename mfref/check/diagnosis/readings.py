@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mfref.check.comparison import Comparison
-from mfref.check.diagnosis.case import Case, cured, listed, match, relative_errors
+from mfref.check.diagnosis.case import Case, cured, relative_errors
 from mfref.check.diagnosis.slips import INPUT_SLIPS, Slip
+from mfref.check.diagnosis.wording import listed, match
 from mfref.check.evidence import Evidence
 from mfref.check.points import Points
 from mfref.check.report import Finding

@@ -9,13 +9,14 @@ from threadpoolctl import threadpool_limits
 
 from mfref.check.comparison import Comparison
 from mfref.check.diagnosis import dependence, equations
-from mfref.check.diagnosis.case import Case, Explanation, cured, listed, relative_errors
+from mfref.check.diagnosis.case import Case, Explanation, cured, relative_errors
 from mfref.check.diagnosis.coefficients import Coefficients
 from mfref.check.diagnosis.conventions import best_reading
 from mfref.check.diagnosis.readings import findings_of
 from mfref.check.diagnosis.region import region
 from mfref.check.diagnosis.terms import FreeTerm, Terms
 from mfref.check.diagnosis.variants import best_variant
+from mfref.check.diagnosis.wording import listed
 from mfref.check.report import Finding
 from mfref.symbolic import Named
 

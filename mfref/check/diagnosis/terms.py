@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from sympy import Expr
 
-from mfref.check.diagnosis.case import Case, minimise
+from mfref.check.diagnosis.case import Case
+from mfref.check.diagnosis.unknowns import minimise
 from mfref.check.points import Array, Points
 from mfref.numeric.walking import walk
 from mfref.symbolic import Equation, Named, Term

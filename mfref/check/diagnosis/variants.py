@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mfref.check.comparison import Comparison
-from mfref.check.diagnosis.case import Case, listed, match
+from mfref.check.diagnosis.case import Case
+from mfref.check.diagnosis.wording import listed, match
 from mfref.check.evidence import predictor
 from mfref.check.report import Finding
 from mfref.errors import MfrefError

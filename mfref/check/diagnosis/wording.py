@@ -1,0 +1,11 @@
+"""Phrases that findings share."""
+
+from collections.abc import Sequence
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def match(names: Sequence[str]) -> str:
+    return f"{listed(names)} {'matches' if len(names) == 1 else 'match'}"
