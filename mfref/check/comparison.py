@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from mfref.check.evidence import Evidence, guard_allowance, predictor
+from mfref.check.evidence import Evidence, free_choices, predictor
 from mfref.check.points import Array, Points
 from mfref.check.report import Agreement
 from mfref.tyre import Tyre
 from mfref.tyre.limits import shown
+
+# What constants written as 0.97f do to code in double precision, as a share of the peak.
+_FLOAT_LITERALS = 3e-7
 
 
 class Comparison:
@@ -25,11 +28,13 @@ class Comparison:
         self.not_finite = self.given & np.isinf(self.observed)
         with np.errstate(invalid="ignore"):
             self.error: Array = np.where(self.given, abs(self.observed - self.expected), 0.0)
-        guards = guard_allowance(tyre, evidence)
+        guards = free_choices(tyre, evidence)
         self.strict = evidence.tolerance(evidence.strict, predict, guards)
-        self.lenient = self.strict
-        if self.differs(self.strict):
-            self.lenient = np.maximum(self.strict, evidence.tolerance(evidence.lenient, predict, guards))
+        peaks = np.max(np.where(self.given, abs(self.expected), 0.0), axis=1, keepdims=True)
+        self.negligible = self.lenient = self.strict + _FLOAT_LITERALS * peaks
+        # The user's own tolerance takes the place of any guess at hidden rounding.
+        if self.differs(self.negligible) and not evidence.allowed:
+            self.lenient = np.maximum(self.negligible, evidence.tolerance(evidence.lenient, predict, guards))
 
     def differs(self, tolerance: Array) -> bool:
         """Whether any finite value is out of tolerance."""

@@ -19,7 +19,7 @@ from mfref.errors import UsageError
 from mfref.formats.tables import read_table
 from mfref.models.common import INPUTS
 from mfref.symbolic import Term
-from mfref.tyre import Tyre
+from mfref.tyre import Tyre, load
 from mfref.units.text import size_of
 
 
@@ -63,11 +63,16 @@ def _check_table(source: Any, tyre: Tyre, options: Options) -> Report:
         raise UsageError(f"{table.name} needs columns of inputs and of results, such as Fz [N], alpha [deg], Fy [N].")
     if empty := [name for name, values in outputs.items() if np.isnan(values).all()]:
         raise UsageError(f"The column {empty[0]} of {table.name} is empty. Fill it in or take it out.")
+    if (blank := np.all(np.isnan(list(outputs.values())), axis=0)).any():
+        raise UsageError(
+            f"{table.place(int(np.argmax(blank)))} has no result ({blank.sum()} rows in all). Fill in or remove them."
+        )
     tyre.evaluate_si([next(iter(inputs))], inputs)  # refuses impossible inputs
     sizes = {name: size_of(table.units[name], tyre.symbol(name).si) for name in columns}
     evidence = _evidence(tyre, inputs, outputs, sizes, options, printed_inputs=True)
     laws = skipped_laws(outputs, "a table cannot be run at new points")
-    return judged(table.name, Comparison(tyre, evidence), laws, list(table.notes), {})
+    comparison, notes = _compared(tyre, evidence)
+    return judged(table.name, comparison, laws, [*table.notes, *notes], {})
 
 
 def _check_code(runner: Runner, tyre: Tyre, options: Options) -> Report:
@@ -90,12 +95,12 @@ def _check_code(runner: Runner, tyre: Tyre, options: Options) -> Report:
         outputs = runner.run(points)
         errors = dict(runner.errors)
         sizes = {**dict.fromkeys(fixed, 1.0), **signature.sizes}
-        comparison = Comparison(tyre, _evidence(tyre, inputs, outputs, sizes, options, printed_inputs=False))
+        comparison, notes = _compared(tyre, _evidence(tyre, inputs, outputs, sizes, options, printed_inputs=False))
         laws = run_laws(runner, comparison, fixed)
-        sweeps = _sweeps(runner, tyre, fixed)
+        sweeps = _sweeps(runner, comparison.tyre, fixed)
     except CandidateError as failure:
         return Report(runner.name, title_of(tyre), (failure.finding,))
-    return replace(judged(runner.name, comparison, laws, [], errors), sweeps=sweeps)
+    return replace(judged(runner.name, comparison, laws, notes, errors), sweeps=sweeps)
 
 
 def _evidence(
@@ -103,6 +108,38 @@ def _evidence(
 ) -> Evidence:
     strict, lenient = precisions(inputs, outputs, sizes, printed_inputs=printed_inputs)
     return Evidence(inputs, outputs, strict, lenient, parse_tolerance(options.tolerance, tyre, outputs), sizes)
+
+
+def _compared(tyre: Tyre, evidence: Evidence) -> tuple[Comparison, list[str]]:
+    """Code with no combined slip calls Fy what is Fy0 here, and the two can differ even where the other slip is 0."""
+    comparison = Comparison(tyre, evidence)
+    crossing = {"Fx": "alpha", "Fy": "kappa", "Mz": "kappa"}
+    rows = {
+        crossing[name]: given
+        for name, given in zip(evidence.outputs, comparison.given, strict=True)
+        if name in crossing
+    }
+    is_pure = rows and not any(
+        np.any(evidence.inputs[slip][given]) for slip, given in rows.items() if slip in evidence.inputs
+    )
+    methods = {variant.name for variant in tyre.version.variants if variant.group == "combined slip"}
+    if (
+        not is_pure
+        or not methods
+        or methods & set(tyre.requested_variants)
+        or not comparison.differs(comparison.negligible)
+    ):
+        return comparison, []
+    pure = Comparison(load(tyre, variant=[*tyre.requested_variants, "uncoupled"]), evidence)
+    coupled_loss, pure_loss = (
+        np.log1p(np.nan_to_num(each.error / each.strict, posinf=0.0)).sum() for each in (comparison, pure)
+    )
+    if (
+        np.allclose(pure.expected, comparison.expected, rtol=1e-12, atol=1e-12, equal_nan=True)
+        or pure_loss > 1.02 * coupled_loss
+    ):
+        return comparison, []
+    return pure, ["The candidate has no combined slip, so it is held to the pure-slip curves."]
 
 
 def _sweeps(runner: Runner, tyre: Tyre, fixed: Mapping[str, float]) -> dict[str, Points]:

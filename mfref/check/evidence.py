@@ -9,6 +9,7 @@ import numpy as np
 
 from mfref.check.points import Array, Points
 from mfref.errors import UnitError, UsageError, quoted
+from mfref.symbolic import Implicit
 from mfref.tyre import Tyre
 from mfref.units.text import dimension, parse_number, powers, si_unit, size_of, split_quantity
 
@@ -16,6 +17,8 @@ from mfref.units.text import dimension, parse_number, powers, si_unit, size_of, 
 DOUBLE, SINGLE = 1e-8, 3e-6
 _SINGLE_ROUNDING = 4 * float(np.finfo(np.float32).eps)
 _SMALL_GUARD = 1e-6
+# How near MFeval's iterations come to each root, with a little room.
+_ROOT_ERRORS = {"Re": 1e-8, "Rl": 1e-5}
 
 
 @dataclass(frozen=True)
@@ -80,19 +83,19 @@ def predictor(tyre: Tyre, outputs: Iterable[str], inputs: Iterable[str]) -> Call
     return lambda at: np.array(function(*(at[name] for name in names)))
 
 
-def guard_allowance(tyre: Tyre, evidence: Evidence) -> Array | float:
-    """How far the tiny guards against division by zero move the results. Correct code may leave them out."""
-    model = tyre.model
-    guards = [
-        t for t in model.equations if t.name.startswith("eps_") and model[t].is_Number and model[t] <= _SMALL_GUARD
-    ]
-    if not guards:
-        return 0.0
-    function = tyre.function(evidence.outputs, [*evidence.inputs, *guards])
-    once, thrice = (
-        np.array(function(*evidence.inputs.values(), *(k * float(model[g]) for g in guards))) for k in (1, 3)
-    )
-    return np.nan_to_num(abs(thrice - once), posinf=0.0)
+def free_choices(tyre: Tyre, evidence: Evidence) -> Array | float:
+    """How far results move with what correct code may choose: guards against 0/0, and when an iteration stops."""
+    model, at = tyre.model, evidence.inputs
+    total: Array | float = 0.0
+    for equation in model.needed(map(tyre.symbol, evidence.outputs)):
+        term = equation.term
+        is_guard = term.name.startswith("eps_") and equation.expr.is_Number and equation.expr <= _SMALL_GUARD
+        share = _ROOT_ERRORS.get(term.name) if isinstance(equation, Implicit) else 2.0 * bool(is_guard)
+        if share and not (own_value := tyre.function([term], at)).missing():
+            (own,), function = own_value(*at.values()), tyre.function(evidence.outputs, [*at, term])
+            exact, moved = (np.array(function(*at.values(), own * factor)) for factor in (1, 1 + share))
+            total += np.nan_to_num(abs(moved - exact), posinf=0.0)
+    return total
 
 
 def parse_tolerance(given: object, tyre: Tyre, outputs: Iterable[str]) -> dict[str, tuple[float, float]]:

@@ -37,8 +37,9 @@ def precisions(
 
 
 def _rounding(values: Array) -> Array:
-    # An output that is 0 throughout says nothing of its digits.
-    return printing_error(values) if np.any(values[np.isfinite(values)]) else np.zeros_like(values)
+    # An output that is 0 throughout says nothing of its digits, and 4000 is a round number, not one of one digit.
+    digits = _digits(values)
+    return np.minimum(printing_error(values), np.inf if digits > 1 else 0.5 * digits)
 
 
 def _digits(values: Array) -> int:
@@ -52,12 +53,11 @@ def _digits(values: Array) -> int:
 def _may_be_rounded(values: Array) -> bool:
     """An even grid, or a few round values, was chosen rather than rounded."""
     distinct = np.unique(values)
-    steps = np.diff(distinct)
-    if _digits(distinct) >= 4:
-        return len(distinct) <= _FEW_VALUES or not np.allclose(steps, steps[0], rtol=1e-9, atol=0)
-    return (
-        _digits(distinct) == 3 and len(distinct) > _FEW_VALUES and not np.allclose(steps, steps[0], rtol=1e-9, atol=0)
-    )
+    steps, many = np.diff(distinct), len(distinct) > _FEW_VALUES
+    if many and np.allclose(steps, steps[0], rtol=1e-9, atol=0):
+        return False
+    nearly_even = many and np.ptp(steps) <= 2.01 * printing_error(distinct).max()
+    return bool(nearly_even or _digits(distinct) >= (3 if many else 4))
 
 
 def _is_single(columns: list[Array]) -> bool:

@@ -10,15 +10,16 @@ from mfref.check.report import Finding, LawResult, Report
 from mfref.tyre import Tyre
 
 _MOST_LAW_FINDINGS = 3
+_TOO_COARSE = 0.01
 
 
 def judged(
     name: str, comparison: Comparison, laws: tuple[LawResult, ...], notes: list[str], errors: Mapping[int, str]
 ) -> Report:
-    evidence, tolerance = comparison.evidence, comparison.strict
+    evidence, tolerance = comparison.evidence, comparison.negligible
     causes: list[Finding] = []
     meaning = "your tolerance" if evidence.allowed else evidence.strict.meaning
-    if comparison.differs(comparison.strict):
+    if comparison.differs(tolerance):
         from mfref.check.diagnosis.search import diagnose
 
         # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
@@ -39,7 +40,10 @@ def judged(
     if not_finite or any(cause.kind != "unexplained" for cause in causes):
         broken = []
     findings = (*swayed, *causes, *not_finite, *[finding for finding in broken if not swayed][:_MOST_LAW_FINDINGS])
-    notes.append(f"Compared at {len(evidence)} points, to {meaning}.")
+    notes.append(f"Compared at {len(evidence)} point{'s' * (len(evidence) != 1)}, to {meaning}.")
+    peaks = np.max(np.where(comparison.given, abs(comparison.expected), 0.0), axis=1)
+    if not findings and not evidence.allowed and np.any(np.median(tolerance, axis=1) > _TOO_COARSE * peaks):
+        notes.append("These values are so coarse, or so near zero, that passing proves little.")
     return Report(
         name, title_of(comparison.tyre), findings, comparison.agreements(tolerance), laws, tuple(notes), comparison
     )

@@ -77,7 +77,8 @@ class Draft:
             return "it or the load is 0 in every row"
         if rows.force in OWN_SLIP and not rows.sweeps:
             slip = OWN_SLIP[rows.force]
-            return f"that needs three or more sizes of {slip}, at least {shown(slip, slip_step(rows.force))} apart. Is its unit right?"
+            step = shown(slip, slip_step(rows.force))
+            return f"that needs three or more sizes of {slip}, at least {step} apart. Is its unit right?"
         return None
 
     def _without_force(self, rows: Samples) -> str | None:

@@ -175,3 +175,40 @@ def test_what_has_no_single_cause_is_unexplained_with_its_region(kind):
     )
     assert mfref.check(candidate, "bakker1987", signature=LATERAL, tolerance="12%").passed
     assert not mfref.check(candidate, "bakker1987", signature=LATERAL, tolerance=Q(1, "N")).passed
+
+
+def test_code_with_no_combined_slip_may_call_the_pure_force_fy():
+    tyre = mfref.load("pac89-example")
+
+    def pure(Fz, alpha):
+        return tyre.evaluate("Fy0", Fz=Fz, alpha=alpha).Fy0
+
+    assert mfref.check(pure, tyre, signature=LATERAL).passed
+    assert not mfref.check(pure, mfref.load(tyre, variant="ellipse"), signature=LATERAL).passed
+
+
+def test_no_false_alarm_on_a_constant_written_as_a_float():
+    k = type(handwritten.BAKKER)(**{name: float(np.float32(value)) for name, value in vars(handwritten.BAKKER).items()})
+    assert mfref.check(lambda Fz, alpha: lateral(Fz, alpha, k=k), "bakker1987", signature=LATERAL).passed
+
+
+@pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
+@pytest.mark.parametrize("version", [52, 61, 62])
+def test_mfevals_own_results_pass_under_its_variant(version):
+    tyre = mfref.load(DATA / "mfeval" / f"dense{version}.tir", variant="mfeval")
+    assert mfref.check(DATA / "mfeval" / f"dense{version}.reverse.csv", tyre).findings == ()
+
+
+def test_an_output_that_is_always_zero_gets_no_far_fetched_unit():
+    kinds = {
+        finding.kind for finding in mfref.check(lambda Fz, alpha: 0 * Fz, "bakker1987", signature=LATERAL).findings
+    }
+    assert kinds
+    assert kinds <= {"equation", "coefficient"}
+
+
+def test_rows_without_results_are_refused_and_round_numbers_are_not_coarse_ones(tmp_path):
+    (tmp_path / "t.csv").write_text("Fz [kN],alpha [deg],Fy [N]\n4,5,-3389.6\n4,6,\n")
+    with pytest.raises(mfref.UsageError, match="line 3 has no result"):
+        mfref.check(tmp_path / "t.csv", "bakker1987")
+    assert not mfref.check({"Fz": Q(4, "kN"), "alpha": Q(5, "deg"), "Fy": Q(-3000, "N")}, "bakker1987").passed

@@ -17,6 +17,7 @@ from mfref.check.report import Finding
 
 SAMPLE = 320
 _LEAST_POINTS = 40
+_CLEAR = 4.0
 # The share of the error that may be left for a term to be named, and how much worse than the best it may be.
 _MOST_LEFT = 0.03
 _RIVAL = 6.0
@@ -37,7 +38,7 @@ class Location(NamedTuple):
 
 def locate(suspects: list[FreeTerm]) -> list[Finding]:
     """The terms that explain the error, those that may depend on least first."""
-    suspects = [each for each in suspects if len(each.own) >= _LEAST_POINTS and each.case.wrong.sum() >= _LEAST_POINTS]
+    suspects = [each for each in suspects if len(each.own) >= _LEAST_POINTS and _is_clear(each)]
     located = [place for place in map(_by_one_input, suspects) if place.left < _NEARLY_EXACT]
     located = located or [place for place in map(_by_own_inputs, suspects) if place and place.left < _MOST_LEFT]
     if not located:
@@ -46,6 +47,12 @@ def locate(suspects: list[FreeTerm]) -> list[Finding]:
     rivals = [place for place in located if place.left <= _RIVAL * least]
     ranked = sorted(rivals, key=lambda place: (len(place.inputs), round(np.log10(max(place.left, least) / least) * 2)))
     return [*map(_finding, ranked), *_sole_user(ranked[0].suspect)]
+
+
+def _is_clear(suspect: FreeTerm) -> bool:
+    """Whether enough errors stand well clear of the tolerance. A slight shift of anything hides those that do not."""
+    case = suspect.case
+    return bool(np.count_nonzero(abs(case.residuals(case.expected)) > _CLEAR) >= _LEAST_POINTS)
 
 
 def _sole_user(suspect: FreeTerm) -> list[Finding]:
@@ -94,7 +101,9 @@ def _by_one_input(suspect: FreeTerm) -> Location:
     left = np.sum(np.maximum(errors(values) - 1, 0), axis=-1) / before.sum()
     best = int(np.argmin(left))
     name, how = stories[best]
-    return Location(suspect, (name,), float(left[best]), values[best], f"{how} a function of {name}")
+    stray = values[best] - own if how == "shifted by" else (values[best] / own)[own != 0]
+    what = f"{np.median(stray):.4g}" if np.ptp(stray) < 1e-3 * abs(np.median(stray)) else f"a function of {name}"
+    return Location(suspect, (name,), float(left[best]), values[best], f"{how} {what}")
 
 
 def _by_own_inputs(suspect: FreeTerm) -> Location | None:

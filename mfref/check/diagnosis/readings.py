@@ -9,7 +9,7 @@ import numpy as np
 from mfref.check.comparison import Comparison
 from mfref.check.diagnosis.case import Case, cured, relative_errors
 from mfref.check.diagnosis.slips import INPUT_SLIPS, Slip
-from mfref.check.diagnosis.wording import listed, match
+from mfref.check.diagnosis.wording import listed, match, per_cent
 from mfref.check.evidence import Evidence
 from mfref.check.points import Points
 from mfref.check.report import Finding
@@ -61,7 +61,7 @@ def findings_of(reading: Reading, before: Case, after: Case) -> list[Finding]:
     """One finding for each unit, and one for all the signs."""
     errors = dict(zip(after.outputs, relative_errors(after), strict=True))
     mended = cured(before, after) or before.failing
-    left = f" to {100 * max(map(errors.__getitem__, mended)):.2g} %" if set(mended) & set(after.failing) else ""
+    left = f" to {per_cent(max(map(errors.__getitem__, mended)))}" if set(mended) & set(after.failing) else ""
     lead = match(mended) + left
     findings = []
     for name, slip in reading.inputs.items():
@@ -93,10 +93,11 @@ def _scaled(slip: Slip) -> str:
 
 def _system(flipped: set[str], case: Case) -> str:
     present = [*(name for name, values in case.inputs.items() if np.any(values)), *case.outputs]
+    other_side = "right" if (case.tyre.side or case.tyre.parameters.side or "left") == "left" else "left"
     for mirrored, axes in itertools.product((False, True), AXES):
         turn = AXES[axes] ^ AXES[case.tyre.axes] ^ (MIRROR if mirrored else frozenset())
         for ignored in ((), ("Fz",), ("My",), ("Fz", "My")):  # codes differ on these two
             if {name for name in present if name not in ignored and sign(name, turn) < 0} == flipped:
                 parts = [f"it uses {axes} axes (--axes {axes})"] * (axes != case.tyre.axes)
-                return listed([*parts, *["it is the tyre of the other side (--side)"] * mirrored])
+                return listed([*parts, *[f"it is the tyre of the other side (--side {other_side})"] * mirrored])
     return f"it does not follow {case.tyre.axes} axes"

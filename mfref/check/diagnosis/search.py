@@ -16,13 +16,14 @@ from mfref.check.diagnosis.readings import findings_of
 from mfref.check.diagnosis.region import region
 from mfref.check.diagnosis.terms import FreeTerm, Terms
 from mfref.check.diagnosis.variants import best_variant
-from mfref.check.diagnosis.wording import listed
+from mfref.check.diagnosis.wording import listed, per_cent
 from mfref.check.report import Finding
 from mfref.symbolic import Named
 
 _MOST_ALTERNATIVES = 3
 _TYPED_NUMBER = 1.35
 _EXACT = 1.5
+_MOST_APART = 5
 _FEW_SUSPECTS = 20
 
 
@@ -38,12 +39,15 @@ def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
     """The causes, likeliest first. Unless the error is `certain`, only one that explains it exactly counts."""
     # The matrices are small, so threads of linear algebra would only wait for each other.
     with np.errstate(all="ignore"), threadpool_limits(1):
-        branches = _branches(Case(comparison, certain=certain))
+        branches = _branches(plain := Case(comparison, certain=certain))
         for case, findings, _ in branches:
             if not case.failing:
                 return _joined([*findings, *_ranked(_sharpened(case, []))], exact=True)
-        for case, findings, _ in branches[:2]:
+        for case, findings, convincing in branches[:2]:
             if causes := _exact(case):
+                # A far-fetched reading can make room for a cause that would do alone.
+                if not convincing and (alone := _exact(plain)):
+                    case, findings, causes = plain, (), alone
                 return _joined([*findings, *_ranked(_sharpened(case, causes))], exact=True)
         if not certain:
             return []
@@ -66,6 +70,8 @@ def _joined(findings: Sequence[Finding], *, exact: bool) -> list[Finding]:
 
 def _branches(case: Case) -> list[Branch]:
     """The case as it is, and under the best conventions and variant; those that fit best first."""
+    if not np.any(case.observed[case.given]):  # any unit that shrinks an output far enough would match
+        return [Branch(case)]
     branches = [Branch(case), *_reread(Branch(case))]
     if branches[1:] and branches[1].case.failing:  # one wrong unit can shrink an output until a second does not show
         branches += [again for again in _reread(branches[1]) if not again.case.failing]
@@ -138,14 +144,17 @@ def _output_by_output(case: Case) -> list[Finding]:
     """One term for all the wrong outputs if there is one; otherwise each output on its own, in the model's order."""
     if located := _located(case):
         return located
-    tyre, findings = case.tyre, []
+    tyre = case.tyre
+    findings: list[Finding] = []
     wrong_terms: set[Named] = set()
     order = list(tyre.model.equations)
     for name in sorted(case.failing, key=lambda name: order.index(tyre.symbol(name))):
         if wrong_terms & tyre.model.upstream([tyre.symbol(name)]):  # it is wrong for a reason already given
             continue
         part = case.only([name])
-        causes = (_ranked(_exact(part)) or _located(part)) if len(case.failing) > 1 else []
+        causes = (
+            (_ranked(_exact(part)) or _located(part)) if len(case.failing) > 1 and len(findings) < _MOST_APART else []
+        )
         findings += causes or [_unexplained(part)]
         named = [term for finding in causes if not finding.alternative for term in finding.terms]
         wrong_terms |= {tyre.symbol(term) for term in (name, *named)}
@@ -166,7 +175,9 @@ def _located(case: Case) -> list[Finding]:
 def _unexplained(case: Case) -> Finding:
     where = region(case.whole.evidence.inputs, case.wrong[0], case.usable[0])
     share = relative_errors(case)[0]
-    if not case.supports(1):
+    if case.wrong.sum() == 1 < case.usable.sum():
+        advice = "One value alone is wrong."
+    elif not case.supports(1):
         advice = "So few points cannot tell a wrong coefficient or equation; `mfref vectors` writes enough."
     else:
         advice = "No unit, sign, variant, coefficient or single equation explains that."
@@ -174,5 +185,5 @@ def _unexplained(case: Case) -> Finding:
     return Finding(
         "unexplained",
         (),
-        f"{listed(case.failing)} is wrong by up to {100 * share:.2g} % of its peak, {where}. {advice}",
+        f"{listed(case.failing)} is wrong by up to {per_cent(share)} of its peak, {where}. {advice}",
     )

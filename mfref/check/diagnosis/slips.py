@@ -36,7 +36,7 @@ _ANGLES = [
 ]
 _FORCES = [*_mixed(("N", "kN")), *_mixed(("N", "lbf"), ("N", "kgf"), cost=2)]
 INPUT_SLIPS = {
-    "Fz": ("load-unit", _FORCES),
+    "Fz": ("load-unit", [*_FORCES, *(Slip(0.981**way, "gravity is taken as 10 m/s^2", 2.5) for way in (1, -1))]),
     "kappa": (
         "slip-unit",
         [

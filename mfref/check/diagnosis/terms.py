@@ -38,7 +38,11 @@ class Terms:
     def suspects(self) -> list["FreeTerm"]:
         """Each term that every wrong output depends on, from the inputs towards the outputs."""
         case, found, narrowed = self.case, [], {}
-        for term in self.terms:
+        # What only starts an iteration does not move its root.
+        moving = set(map(case.tyre.symbol, case.outputs))
+        for equation in reversed(list(case.tyre.model.equations.values())):
+            moving |= equation.expr.free_symbols if equation.term in moving else set()
+        for term in filter(moving.__contains__, self.terms):
             if type(case.tyre.model.equations[term]) is Equation and all(
                 term in self.upstream[name] for name in case.failing
             ):

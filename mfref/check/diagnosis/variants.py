@@ -45,7 +45,9 @@ def _alternatives(tyre: Tyre) -> Iterator[tuple[Tyre, int]]:
     groups.pop("turn-slip", None)
     kept = [name for name in tyre.variants if name in (*methods, "turn-slip")]
     switches = [(*kept, *filter(None, chosen)) for chosen in itertools.product(*groups.values())]
-    others = [(*(name for name in tyre.variants if name not in methods), method) for method in filter(None, methods)]
+    others = [
+        (*(name for name in tyre.variants if name not in methods), method) for method in filter(None, methods[::-1])
+    ]
     trials = [(tyre.parameters, names) for names in (*switches, *others)]
     trials += [(sibling, tyre.variants) for sibling in _siblings(tyre.parameters)]
     for parameters, names in trials:

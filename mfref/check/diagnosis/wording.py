@@ -9,3 +9,7 @@ def listed(names: Sequence[str]) -> str:
 
 def match(names: Sequence[str]) -> str:
     return f"{listed(names)} {'matches' if len(names) == 1 else 'match'}"
+
+
+def per_cent(share: float) -> str:
+    return f"{float(f'{100 * share:.2g}'):g} %"
