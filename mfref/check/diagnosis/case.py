@@ -16,6 +16,7 @@ _HOPELESS = 1e30
 _LEAST_GAIN = 3.0
 # Rounding errors reach their bound, and a fit lands near the truth, not on it.
 _FITTING_ROOM = 1.5
+_LEFT_BY_ROUNDING = 1e-4
 _RUN = 16
 _CONVINCING = 0.1
 
@@ -45,6 +46,9 @@ class Case:
             np.quantile(np.where(self.usable, abs(part), 0), 0.98, axis=1) for part in (whole.observed, whole.expected)
         ]
         self.whole_tolerance = _FITTING_ROOM * tolerance * np.clip(np.nan_to_num(sizes[0] / sizes[1]), 1, 1e3)[:, None]
+        if certain and any(np.any(whole.evidence.lenient.rounding.get(name, 0)) for name in whole.evidence.inputs):
+            # A large fault also changes the slopes through which that rounding acts.
+            self.whole_tolerance += _LEFT_BY_ROUNDING * np.where(self.usable, whole.error, 0).max(axis=1, keepdims=True)
         self.outputs = list(whole.evidence.outputs)
         self.failing = [name for name, row in zip(self.outputs, self.wrong, strict=True) if row.any()]
         rows = self._sample(size)

@@ -102,7 +102,8 @@ def _by_one_input(suspect: FreeTerm) -> Location:
     best = int(np.argmin(left))
     name, how = stories[best]
     stray = values[best] - own if how == "shifted by" else (values[best] / own)[own != 0]
-    what = f"{np.median(stray):.4g}" if np.ptp(stray) < 1e-3 * abs(np.median(stray)) else f"a function of {name}"
+    is_constant = stray.size and np.ptp(stray) < 1e-3 * abs(np.median(stray))
+    what = f"{np.median(stray):.4g}" if is_constant else f"a function of {name}"
     return Location(suspect, (name,), float(left[best]), values[best], f"{how} {what}")
 
 

@@ -92,6 +92,12 @@ def _restructured(part: Expr) -> Iterator[Edit]:
         yield from (Edit(argument, 1.6) for argument in branches)
     if isinstance(part, (*_FUNCTIONS, Abs, sgn)):
         yield from (Edit(function(*part.args, evaluate=False), 1.7) for function in _FUNCTIONS if function != part.func)
+    if part.is_Pow and part.exp == -S.Half:  # which is how sympy holds cos(atan(u))
+        powers = [factor.as_base_exp() for factor in Mul.make_args(part.base - 1)]
+        if all(power == 2 for _, power in powers):
+            u = _product(*(base for base, _ in powers))
+            yield Edit(cos(u, evaluate=False), 1.6)
+            yield from _restructured(cos(atan(u, evaluate=False), evaluate=False))
     if part.is_Mul:
         for inner, others in _each_with_rest(part):
             if inner.is_Add:
