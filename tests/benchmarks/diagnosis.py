@@ -14,7 +14,7 @@ from mutants import changes_an_output, is_named, mutant, table_of
 import mfref
 
 # Far from the seeds that the tests use, and from those on which the diagnosis was developed.
-FIRST_SEED = 7000
+FIRST_SEED = 8000
 
 
 def score(faults, scratch=None):

@@ -70,7 +70,9 @@ def input_choices(case: Case, name: str) -> list[Slip]:
     if not np.any(case.inputs[name]):
         return [Slip()]
     slips = [Slip(), *INPUT_SLIPS[name][1]]
-    signed = slips if name in ("mu", "p") else [*slips, Slip(-1, "", 1.3)] if name == "Fz" else _with_signs(slips, 1.2)
+    signed = (
+        slips if name in ("mu", "p", "Vx") else [*slips, Slip(-1, "", 1.3)] if name == "Fz" else _with_signs(slips, 1.2)
+    )
     return [*signed, *([Slip(0.0, "", 1.5)] if name in case.tyre.defaults else [])]
 
 

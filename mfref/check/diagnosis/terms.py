@@ -13,7 +13,7 @@ from mfref.check.points import Array, Points
 from mfref.numeric.walking import walk
 from mfref.symbolic import Equation, Named, Term
 
-_STARTS = np.array([1.0, 1.05, 0.95, 0.6, 1.7, 0.2, 5.0, 0.02, 50.0, -1.0, -0.3, -4.0])
+_STARTS = np.array([1.0, 1.05, 0.95, 0.6, 1.7, 0.2, 5.0, 0.02, 50.0, 0.0, -1.0, -0.3, -4.0])
 _OFFSETS = np.array([0.03, -0.03, 0.3, -0.3, 1.5, -1.5])
 _MOST_POINTS = 0.9
 
