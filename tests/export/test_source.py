@@ -28,7 +28,13 @@ def export(*arguments):
 @pytest.mark.parametrize("target", TARGETS)
 def test_the_header_states_units_axes_and_source_and_the_code_keeps_term_names(target):
     code = mfref.export(tyre_of("bakker1987 sae"), target, outputs=["Fy"], inputs=["Fz", "alpha"])
-    for text in ("mfref signature: Fz [N], alpha [rad] -> Fy [N]", "SAE (", "SAE 870421", "from -8000 to 0", "Kya = "):
+    for text in (
+        "mfref signature: Fz [N], alpha [rad] -> Fy [N]",
+        "SAE (",
+        "SAE 870421",
+        "from -8000 to -100",
+        "Kya = ",
+    ):
         assert text in code
     assert "Kxk" not in code
 

@@ -46,7 +46,7 @@ def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
         for case, findings, _ in branches[:2]:
             if causes := _exact(case):
                 # A far-fetched reading can make room for a cause that would do alone.
-                if findings and (alone := _exact(plain)) and len(alone[0].findings) <= len(causes[0].findings):
+                if findings and (alone := _exact(plain)) and len(alone[0].findings) == 1:
                     case, findings, causes = plain, (), alone
                 return _joined([*findings, *_ranked(_sharpened(case, causes))], exact=True)
         if not certain:
