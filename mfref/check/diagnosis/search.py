@@ -43,10 +43,10 @@ def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
         for case, findings, _ in branches:
             if not case.failing:
                 return _joined([*findings, *_ranked(_sharpened(case, []))], exact=True)
-        for case, findings, _ in branches[:2]:
+        for case, findings, convincing in branches[:2]:
             if causes := _exact(case):
                 # A far-fetched reading can make room for a cause that would do alone.
-                if findings and (alone := _exact(plain)) and len(alone[0].findings) == 1:
+                if not convincing and (alone := _exact(plain)):
                     case, findings, causes = plain, (), alone
                 return _joined([*findings, *_ranked(_sharpened(case, causes))], exact=True)
         if not certain:
