@@ -32,9 +32,61 @@ def test_rounding_covers_the_true_error(style, count):
     assert (abs(table.columns["Fy"] - values) <= table.rounding("Fy") + 1e-14 * abs(values)).all()
 
 
-def test_constants_and_inputs_that_are_off_have_no_rounding():
-    table = read_table(b"gamma [deg],Fy [N]\n0,1.5\n0,\n", constants={"Fz": 4000.0})
-    assert_array_equal([table.rounding(name) for name in table.columns], [[0, 0], [0, 0], [0.05, 0]])
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("0.000", [5e-4]),
+        ("1", [0.5]),
+        ("1.200e3", [0.5]),
+        ("1.200D3", [0.5]),
+        ("4000.00|-0.00", [0.005, 0.005]),
+        ("4.000,50|-3,00", [0.005, 0.005]),
+        ("4000|2000|0", [0.5, 0.5, 0.5]),
+        ("4000.0|0.5|1.0", [0.05, 0.05, 0.05]),
+        ("12.3457|90|0|1234.57", [5e-5, 5e-5, 5e-5, 0.005]),
+        ("1.200e+03|5.000e-01|0.000e+00", [0.5, 5e-5, 0]),
+        ("1.50|2.123450", [0.005, 5e-7]),
+        ("4.00 kN|20.00", [5, 0.005]),
+        ("1234.567891|0.001234568|1.23457E-12", [5e-7, 5e-10, 5e-18]),
+        ("350.1281187496675|90.0|-0.0", [0, 0, 0]),
+    ],
+)
+def test_rounding_comes_from_the_digits_as_written(cells, expected):
+    text = "note\tFy [N]\n" + "".join(f'"a\nb"\t{cell}\n\n' for cell in cells.split("|"))
+    assert_allclose(read_table(text.encode()).rounding("Fy"), expected)
+
+
+@pytest.mark.parametrize("count", [100, 6000])
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [("%.3f", "%.3f"), ("%.4e", "%.4e"), ("%.3g", "%r"), ("%.0f", "%r"), ("%.2f", "%g"), ("%.2f", "%.18e")],
+)
+def test_rounding_is_neither_too_small_nor_too_large(first, then, count):
+    values = 3000 * np.sin(np.arange(count) + 0.1)
+    table = printed([float(first % value) for value in values], then)
+    assert 0.9 < (abs(table.columns["Fy"] - values) / table.rounding("Fy")).max() < 1.0001
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fy [N]\nalpha [deg],2.00 kN,4.00 kN\n1.0,500.000,900.000\n",
+        "FY_TIRE_CARPET\n0, 2.00e3, 4.00e3\n1.0, 500.000, 900.000\nENDTABLE",
+    ],
+)
+def test_the_digits_of_a_carpet(text):
+    table = read_table(text.encode())
+    assert_allclose([table.rounding(name) for name in table.columns], [[5, 5], np.radians([0.05, 0.05]), [5e-4, 5e-4]])
+
+
+def test_without_text_the_values_show_their_rounding(book):
+    for source in {"Fy [N]": [1.25, 3.0]}, book({"data": [["Fy [N]"], [1.25], [3.0]]}):
+        assert_allclose(read_table(source).rounding("Fy"), [0.005, 0.005])
+
+
+def test_constants_and_blanks_have_no_rounding():
+    table = read_table(b"gamma [rad],Fy [N]\n0,1.5\n0,\n", constants={"Fz": 4000.0})
+    assert_array_equal([table.rounding(name) for name in table.columns], [[0, 0], [0.5, 0.5], [0.05, 0]])
 
 
 def test_writing():

@@ -1,11 +1,11 @@
 """The numbers below a header."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from mfref.errors import FileError, quoted
-from mfref.formats.tables.cells import DecimalMark, number
+from mfref.formats.tables.cells import DecimalMark, digits, number
 from mfref.formats.tables.grid import Batch, Cell, Grid, Numbers, Row
 from mfref.formats.tables.headings import Heading
 
@@ -40,6 +40,9 @@ class Body:
         except ValueError as error:
             place = self._grid.place(line, column)
             raise FileError(f"{place}, {heading.name}: {error} Correct it or remove the row.") from None
+
+    def digits(self, cells: Iterable[Cell]) -> list[str]:
+        return [digits(cell, self._mark) for cell in cells]
 
     def _cell_by_cell(self, batch: Batch) -> Numbers:
         lines, values = [], []

@@ -1,7 +1,7 @@
 """The layout with loads across, slip down and one output in the cells. Several may stand side by side."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,9 +32,15 @@ class _Meaning(NamedTuple):
 
 
 def block_of(
-    where: str, names: tuple[str, str], slips: Column, loads: Column, cells: Column, place: Callable[[int, int], str]
+    where: str,
+    names: tuple[str, str],
+    slips: Column,
+    loads: Column,
+    cells: Column,
+    place: Callable[[int, int], str],
+    written: Callable[[Iterable[tuple[int, int]]], list[str]],
 ) -> Block:
-    """A row for each cell. `names` are the output and the slip. For `place`, loads are row 0 and slips column 0."""
+    """A row for each cell. `names` are the output and the slip. In the file, loads are row 0 and slips column 0."""
     output, slip = names
     height, width = cells.values.shape
     limits.enforce(height * width, limits.ROWS, "cells", where)
@@ -44,10 +50,17 @@ def block_of(
         output: cells._replace(values=cells.values.ravel()),
     }
 
-    def place_of(row: int, name: str | None) -> str:
-        return place(0 if name == "Fz" else row // width + 1, 0 if name == slip else row % width + 1)
+    def cell(row: int, name: str | None) -> tuple[int, int]:
+        return 0 if name == "Fz" else row // width + 1, 0 if name == slip else row % width + 1
 
-    return Block(where, height * width, columns, place_of, carpet=CarpetShape(output, slip, width))
+    return Block(
+        where,
+        height * width,
+        columns,
+        lambda row, name: place(*cell(row, name)),
+        carpet=CarpetShape(output, slip, width),
+        written=lambda name, rows: written(cell(row, name) for row in rows),
+    )
 
 
 def is_header(row: Row, above: Sequence[Row], below: Sequence[Row], request: Request) -> bool:
@@ -193,6 +206,7 @@ def _block(grid: Grid, header: Row, body: Body, numbers: Numbers, span: _Span, m
         Column(loads, load.unit),
         Column(values[:, 1:], output.unit),
         lambda row, column: grid.place(int(lines[row]), columns[column]),
+        lambda places: body.digits(map(_load_cell, grid.cells((lines[row], columns[i]) for row, i in places))),
     )
     corner = grid.place(header.number, span.corner)
     return replace(block, notes=[f"{corner}: read a carpet of {output.name}, with Fz across and {slip.name} down."])

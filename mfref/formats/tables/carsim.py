@@ -10,6 +10,7 @@ from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.formats.tables import limits
 from mfref.formats.tables.assembly import assemble
 from mfref.formats.tables.carpet import block_of
+from mfref.formats.tables.cells import DecimalMark, digits
 from mfref.formats.tables.delimited import with_line_feeds
 from mfref.formats.tables.headings import Heading, settled
 from mfref.formats.tables.request import Request
@@ -37,6 +38,7 @@ class _Function:
     changes: dict[tuple[str, str], float] = field(default_factory=dict)
     """For instance ('Fz', 'gain'): only those that change anything."""
     lines: list[int] = field(default_factory=list, compare=False)
+    texts: list[list[str]] = field(default_factory=list, compare=False)
 
 
 def has_carpets(text: str) -> bool:
@@ -91,7 +93,7 @@ def _functions(text: str, name: str) -> dict[tuple[str, str], _Function]:
         function = functions.setdefault((output, wheel), _Function())
         keyword = (statement["change"] or statement["part"] or "").upper()
         if keyword == "CARPET":
-            function.lines, function.rows = _carpet(text, statement.end(), line, name)
+            function.lines, function.texts, function.rows = _carpet(text, statement.end(), line, name)
         elif keyword:
             quantity = {"KAPPA": "kappa", "ALPHA": "alpha", "FZ": "Fz"}.get((statement["input"] or "").upper(), output)
             # The table is looked up at (x - START)/SCALE, so its own x stands for x*SCALE + START.
@@ -112,12 +114,12 @@ def _value(text: str, quantity: str, change: str, where: str) -> float:
         raise FileError(f"{where}: {error} Use the run's echo file, where formulas are worked out.") from None
 
 
-def _carpet(text: str, start: int, line: int, name: str) -> tuple[list[int], list[list[float]]]:
-    """The numbers of the lines up to ENDTABLE, and their rows."""
+def _carpet(text: str, start: int, line: int, name: str) -> tuple[list[int], list[list[str]], list[list[float]]]:
+    """The numbers of the lines up to ENDTABLE, and their rows as text and as numbers."""
     end = _END.search(text, start)
     if end is None:
         raise FileError(f"{name} line {line}: the carpet has no ENDTABLE. The file may be cut short.")
-    lines, rows = [], []
+    lines, texts, rows = [], [], []
     for number, cells in _rows(text[start : end.start()], line):
         where = f"{name} line {number}"
         limits.enforce(len(cells), limits.COLUMNS, "columns", where)
@@ -129,9 +131,10 @@ def _carpet(text: str, start: int, line: int, name: str) -> tuple[list[int], lis
             shown = quoted(", ".join(cells))
             raise FileError(f"{where}: {shown} has {len(cells)} numbers, but the row of loads has {len(rows[0])}.")
         lines.append(number)
+        texts.append(cells)
     if len(rows) < 2 or len(rows[0]) < 2:
         raise FileError(f"{name} line {line}: the carpet needs a row of loads and at least one row of slip.")
-    return lines, rows
+    return lines, texts, rows
 
 
 def _rows(text: str, first: int) -> Iterator[tuple[int, list[str]]]:
@@ -152,5 +155,11 @@ def _block(function: _Function, output: str, name: str, request: Request) -> Blo
         for quantity, values in ((_SLIPS[output], numbers[1:, 0]), ("Fz", numbers[0, 1:]), (output, numbers[1:, 1:]))
     )
     return block_of(
-        where, (output, _SLIPS[output]), slips, loads, cells, lambda row, _: f"{name} line {function.lines[row]}"
+        where,
+        (output, _SLIPS[output]),
+        slips,
+        loads,
+        cells,
+        lambda row, _: f"{name} line {function.lines[row]}",
+        lambda places: [digits(function.texts[row][column], DecimalMark()) for row, column in places],
     )

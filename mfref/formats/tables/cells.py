@@ -74,6 +74,16 @@ def decimal_mark(grid: Grid, after: int, columns: Collection[int]) -> DecimalMar
     return DecimalMark()
 
 
+def digits(cell: Cell, mark: DecimalMark) -> str:
+    """'1234.50' for '1.234,50 N'. Empty if the cell is not a number in text."""
+    found = _matches(cell).get(mark.sign) if isinstance(cell, str) else None
+    return _digits(found, mark) if found else ""
+
+
+def _digits(found: re.Match[str], mark: DecimalMark) -> str:
+    return re.sub(f"[{_OTHER_MARK[mark.sign]} '’]", "", found["number"]).translate(str.maketrans(",dD", ".ee"))
+
+
 def number(cell: Cell, mark: DecimalMark, unit: str | None = None) -> float:
     """The cell's value in `unit`: NaN if it is blank, infinite if it is not finite. Else ValueError says why not."""
     if not isinstance(cell, str):
@@ -90,8 +100,7 @@ def number(cell: Cell, mark: DecimalMark, unit: str | None = None) -> float:
     if mark.sign not in found:
         other = f"{mark.shown_at or 'the table'} has a decimal {_MARK_NAMES[mark.sign]}"
         raise ValueError(f"{quoted(cell)} has a decimal {_MARK_NAMES[_OTHER_MARK[mark.sign]]}, but {other}.")
-    digits, own_unit = found[mark.sign].group("number", "unit")
-    value = float(re.sub(f"[{_OTHER_MARK[mark.sign]} '’]", "", digits).replace(",", ".").lower().replace("d", "e"))
+    value, own_unit = float(_digits(found[mark.sign], mark)), found[mark.sign]["unit"]
     if not own_unit or not unit:
         return value
     try:

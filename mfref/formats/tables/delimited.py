@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -50,8 +50,33 @@ class Delimited:
     def place(self, line: int, column: int | None = None) -> str:
         return f"{self.where} line {line}"
 
+    def cells(self, places: Iterable[tuple[int, int]]) -> Iterator[Cell]:
+        lines = ["", *self._text.split("\n")]
+        for number, column in places:
+            following = ((later, lines[later]) for later in range(number + 1, len(lines)))
+            yield Row(number, self.split(number, lines[number], following)).at(column)
+
     def batches(self, after: int) -> Iterator["_Lines"]:
         return (_Lines(self, first, text) for first, text in self._pieces(after))
+
+    def split(self, number: int, line: str, following: Iterator[tuple[int, str]]) -> list[Cell]:
+        delimiter = self.delimiter or SPACES
+        if delimiter == SPACES:
+            return [word.strip('"') for word in _WORD.findall(line)]
+        if '"' not in line:
+            return [cell.strip() for cell in line.split(delimiter)]
+
+        def record() -> Iterator[str]:
+            yield line
+            for _, more in following:  # the reader asks for more only inside quotes
+                if more.partition('"')[0].count(delimiter) >= max(line.count(delimiter), 1):
+                    raise csv.Error("a quotation mark is not closed, and would swallow the next row")
+                yield " " + more
+
+        try:
+            return [cell.strip() for cell in next(csv.reader(record(), delimiter=delimiter, skipinitialspace=True))]
+        except csv.Error as error:
+            raise FileError(f"{self.place(number)}: {error}. Correct that line.") from None
 
     def _pieces(self, after: int) -> Iterator[tuple[int, str]]:
         """Runs of whole lines, each with the number of its first."""
@@ -105,29 +130,10 @@ class _Lines:
         for number, line in lines:
             if line and not line.isspace():
                 comment = bool(_COMMENT.match(line))
-                row = row_of(number, self._cells(number, line, iter(()) if comment else lines), comment)
+                row = row_of(number, self.grid.split(number, line, iter(()) if comment else lines), comment)
                 limits.enforce(len(row.cells), limits.COLUMNS, "columns", self.grid.where)
                 if row.cells:
                     yield row
-
-    def _cells(self, number: int, line: str, following: Iterator[tuple[int, str]]) -> list[Cell]:
-        delimiter = self.grid.delimiter or SPACES
-        if delimiter == SPACES:
-            return [word.strip('"') for word in _WORD.findall(line)]
-        if '"' not in line:
-            return [cell.strip() for cell in line.split(delimiter)]
-
-        def record() -> Iterator[str]:
-            yield line
-            for _, more in following:  # the reader asks for more only inside quotes
-                if more.partition('"')[0].count(delimiter) >= max(line.count(delimiter), 1):
-                    raise csv.Error("a quotation mark is not closed, and would swallow the next row")
-                yield " " + more
-
-        try:
-            return [cell.strip() for cell in next(csv.reader(record(), delimiter=delimiter, skipinitialspace=True))]
-        except csv.Error as error:
-            raise FileError(f"{self.grid.place(number)}: {error}. Correct that line.") from None
 
     def plain_numbers(self, columns: Collection[int], width: int, decimal_mark: str) -> Numbers | None:
         text, delimiter = self.text, self.grid.delimiter or SPACES

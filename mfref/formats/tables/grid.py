@@ -1,6 +1,6 @@
 """Rows of cells, which is all that delimited text and a sheet have in common."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -61,6 +61,9 @@ class Grid(Protocol):
 
     def batches(self, after: int) -> Iterator[Batch]:
         """The rows whose number is above `after`."""
+
+    def cells(self, places: Iterable[tuple[int, int]]) -> Iterator[Cell]:
+        """The cell at each line and column."""
 
     def place(self, line: int, column: int | None = None) -> str: ...
 

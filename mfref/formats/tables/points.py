@@ -47,6 +47,7 @@ def read(grid: Grid, row: Row, below: Sequence[Row], request: Request) -> Block:
         {heading.name: Column(values[i], heading.unit) for i, heading in headings.items()},
         lambda row, name: grid.place(int(lines[row]), positions.get(name)),
         [*notes, *body.notes],
+        written=lambda name, rows: body.digits(grid.cells((lines[row], positions[name]) for row in rows)),
     )
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.formats.tables.names import INPUTS
-from mfref.formats.tables.rounding import printing_error
+from mfref.formats.tables.rounding import printing_error, written_error
 from mfref.units.text import si_unit, size_of
 
 Values = NDArray[np.float64]
@@ -52,6 +52,8 @@ class Block:
     """Where the file has a row, or one quantity of that row."""
     notes: Sequence[str] = ()
     carpet: CarpetShape | None = None
+    written: Callable[[str, Sequence[int]], list[str]] | None = None
+    """The digits of one quantity in some rows, looked up in the text only when they are asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +80,13 @@ class Table:
         return f"{self.name} row {row + 1}"
 
     def rounding(self, name: str) -> Values:
-        """For each value, in SI, the largest error that printing can have caused."""
+        """For each value, in SI, the largest error that printing can have caused. An exact grid gets one too."""
         errors = np.zeros_like(self.columns[name])
         for rows, block in self.spans():
-            column = block.columns.get(name)
-            # An input that is 0 throughout was switched off, not rounded.
-            if column is not None and (name not in INPUTS or column.values.any()):
-                errors[rows] = printing_error(column.values) * abs(column.gain) * column.size
+            if column := block.columns.get(name):
+                values, written = column.values, block.written
+                error = written_error(values, partial(written, name)) if written else printing_error(values)
+                errors[rows] = error * abs(column.gain) * column.size
         return errors
 
     def spans(self) -> Iterator[tuple[slice, Block]]:

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,6 +82,9 @@ class _Sheet:
 
     def place(self, line: int, column: int | None = None) -> str:
         return f"{self.where} row {line}" if column is None else f"{self.where} cell {xlsx.letters(column)}{line}"
+
+    def cells(self, places: Iterable[tuple[int, int]]) -> Iterator[Cell]:
+        return (_cell(self._cells[line - 1][column]) for line, column in places)
 
     def batches(self, after: int) -> Iterator["_Rows"]:
         for start in range(after, len(self._cells), _BATCH_ROWS):
