@@ -16,7 +16,7 @@ from mfref.check import TIMEOUT, check
 from mfref.errors import UsageError, suggestion
 
 if TYPE_CHECKING:
-    from mfref.check.report import Report
+    from mfref.check.reports.writable import WritableReport
     from mfref.tyre import TyreLike
 
 
@@ -43,11 +43,15 @@ def suite(
     reference = load(tyre)
 
     @cache
-    def report() -> Report:
+    def report() -> WritableReport:
         return check(candidate, reference, signature=signature, **options)
 
     runner = running(candidate, reference, signature, TIMEOUT)
-    ids = case_ids(runner.signature.outputs if runner else [output.output for output in report().outputs])
+    ids = case_ids(
+        runner.signature.outputs
+        if runner
+        else [*(each.output for each in report().outputs), *report().coverage.refused]
+    )
     reasons = dict(known_failures) if isinstance(known_failures, Mapping) else dict.fromkeys(known_failures, "known")
     for name in reasons.keys() - set(ids):
         raise UsageError(f"The known failure {name!r} is not a test of this suite. {suggestion(name, ids)}")

@@ -12,7 +12,7 @@ import numpy as np
 from fault_gallery import MODELS, SOURCE, Fault, compiled
 
 import mfref
-from mfref.check.points import spans
+from mfref.check.domain import usual_spans
 from mfref.check.signature import parse_signature
 
 _FUNCTIONS = {"bakker": ("bakker",), "mf61": ("mf61", "lateral")}
@@ -106,7 +106,7 @@ def _operands(node):
 def table_of(fault, path, rows=300, digits=17):
     """The candidate at scattered points, as a user's own table would be."""
     tyre = mfref.load(fault.tyre)
-    signature, span, rng = parse_signature(fault.signature, tyre), spans(tyre), np.random.default_rng(1)
+    signature, span, rng = parse_signature(fault.signature, tyre), usual_spans(tyre), np.random.default_rng(1)
     inputs = [rng.uniform(*span[name], rows) / signature.sizes[name] for name in signature.inputs]
     for slip in inputs[1:3]:
         slip *= np.where(np.arange(rows) % 5, 0.3, 1.0)

@@ -5,11 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mfref.errors import UnitError, UsageError, quoted, suggestion
+
 if TYPE_CHECKING:
-    from mfref.check.report import Report
+    from mfref.check.reports.writable import WritableReport
     from mfref.tyre import TyreLike
 
 TIMEOUT = 20.0
+
+
+class InSI(float):
+    """A value whose unit was checked already. The command passes these, as pint is slow to import."""
 
 
 def check(
@@ -20,8 +26,11 @@ def check(
     tolerance: object = None,
     timeout: float = TIMEOUT,
     at: Mapping[str, object] | None = None,
+    ranges: Mapping[str, tuple[object, object]] | None = None,
     units: Mapping[str, str] | None = None,
-) -> Report:
+    carpet: str | None = None,
+    wheel: str | None = None,
+) -> WritableReport:
     """Compare a candidate with the reference, run the laws on it, and diagnose any difference.
 
     candidate: a Python callable; a `CFunction`, `OctaveFunction`, `PythonFile` or `Program`; another tyre; or a table
@@ -31,12 +40,36 @@ def check(
         By default it follows the precision that the candidate shows.
     timeout: seconds that the candidate may take for one batch of points.
     at: quantities for inputs that the candidate holds fixed.
+    ranges: the least and greatest quantity of inputs that the candidate's caller guards. No point lies outside them.
     units: for a table's columns that state none.
+    carpet: the output of a carpet that does not name it.
+    wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
     """
     from mfref.check import engine
     from mfref.tyre import load
     from mfref.units.gate import in_si
 
     reference = load(tyre)
-    fixed = {name: float(in_si(value, reference.symbol(name).si)) for name, value in (at or {}).items()}
-    return engine.check(candidate, reference, engine.Options(signature, tolerance, timeout, fixed, units or {}))
+
+    def number(name: str, value: object) -> float:
+        if name not in reference.inputs:
+            raise UsageError(f"{reference.name} has no input {quoted(name)}. {suggestion(name, reference.inputs)}")
+        try:
+            magnitude = value if isinstance(value, InSI) else in_si(value, reference.symbol(name).si)
+        except UnitError as error:
+            raise UnitError(f"{name}: {error}") from None
+        if getattr(magnitude, "size", 1) != 1:
+            raise UsageError(f"{name} takes one value here, not an array.")
+        return float(magnitude)
+
+    def span(name: str, ends: tuple[object, object]) -> tuple[float, float]:
+        try:
+            low, high = ends
+        except (TypeError, ValueError):
+            raise UsageError(f"The range of {name} needs to be a pair of quantities, the lower first.") from None
+        return number(name, low), number(name, high)
+
+    fixed = {name: number(name, value) for name, value in (at or {}).items()}
+    spans = {name: span(name, ends) for name, ends in (ranges or {}).items()}
+    options = engine.Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel)
+    return engine.check(candidate, reference, options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from numbers import Real
 from typing import Any, Self
 
@@ -57,12 +58,14 @@ class Evidence:
         kept = part({name: self.outputs[name] for name in outputs or self.outputs})
         return replace(self, inputs=part(self.inputs), outputs=kept, strict=strict, lenient=lenient)
 
-    def tolerance(self, precision: Precision, predict: Callable[[Points], Array], guards: Array | float = 0.0) -> Array:
-        """For each output and point. An input's rounding counts as far as it moves the prediction."""
+    def tolerance(self, precision: Precision, predict: Callable[[Points], Array], scale: Array, guards: Array) -> Array:
+        """For each output and point. An input's rounding counts as far as it moves the prediction.
+
+        scale: the output's peak, or its value where that is larger.
+        """
         expected = predict(self.inputs)
         observed = np.nan_to_num(np.array(list(self.outputs.values())), nan=0.0, posinf=0.0, neginf=0.0)
-        peaks = np.max(abs(np.nan_to_num(expected, posinf=0.0, neginf=0.0)), axis=1, keepdims=True)
-        total = precision.share * (np.where(peaks > 0, peaks, 1.0) + abs(observed)) + guards
+        total = precision.share * (np.where(scale > 0, scale, 1.0) + abs(observed)) + guards
         for name, values in self.inputs.items():
             error = precision.rounding.get(name, 0.0) + (
                 _SINGLE_ROUNDING * abs(values) if precision.share >= SINGLE else 0
@@ -72,21 +75,25 @@ class Evidence:
                 total += 1.1 * np.nan_to_num(np.fmax(*moved), posinf=0.0)
         for row, name in enumerate(self.outputs):
             share, amount = self.allowed.get(name, (0.0, 0.0))
-            total[row] = np.maximum(total[row] + precision.rounding.get(name, 0.0), share * peaks[row] + amount)
+            total[row] = np.maximum(total[row] + precision.rounding.get(name, 0.0), share * scale[row] + amount)
         return total
+
+
+# A check asks for the same function several times, and compiling it takes longer than running it.
+_compiled = lru_cache(maxsize=4)(Tyre.function)
 
 
 def predictor(tyre: Tyre, outputs: Iterable[str], inputs: Iterable[str]) -> Callable[[Points], Array]:
     """The reference's outputs, one to a row."""
-    names = list(inputs)
-    function = tyre.function(outputs, names)
+    names = tuple(inputs)
+    function = _compiled(tyre, tuple(outputs), names)
     return lambda at: np.array(function(*(at[name] for name in names)))
 
 
-def free_choices(tyre: Tyre, evidence: Evidence) -> Array | float:
-    """How far results move with what correct code may choose: guards against 0/0, and when an iteration stops."""
+def free_choices(tyre: Tyre, evidence: Evidence) -> Array:
+    """How far results move with what correct code may choose: guards against 0/0, ending an iteration, fading."""
     model, at = tyre.model, evidence.inputs
-    total: Array | float = 0.0
+    total = np.zeros((len(evidence.outputs), len(evidence)))
     for equation in model.needed(map(tyre.symbol, evidence.outputs)):
         term = equation.term
         is_guard = term.name.startswith("eps_") and equation.expr.is_Number and equation.expr <= _SMALL_GUARD
@@ -95,7 +102,20 @@ def free_choices(tyre: Tyre, evidence: Evidence) -> Array | float:
             (own,), function = own_value(*at.values()), tyre.function(evidence.outputs, [*at, term])
             exact, moved = (np.array(function(*at.values(), own * factor)) for factor in (1, 1 + share))
             total += np.nan_to_num(abs(moved - exact), posinf=0.0)
-    return total
+    return total + _fading(tyre, evidence)
+
+
+def _fading(tyre: Tyre, evidence: Evidence) -> Array | float:
+    """MFeval fades Mx and My below FZMIN and the book does not, so either is right unless a variant says which."""
+    at, least = evidence.inputs, tyre.version.coefficients.get("FZMIN")
+    if least is None or "Fz" not in at or {"limits", "mfeval"} & set(tyre.variants):
+        return 0.0
+    lightest = tyre.binding.values.get(least, 0.0)
+    if not np.any(abs(at["Fz"]) < lightest):
+        return 0.0
+    function = tyre.function(evidence.outputs, [*at, least])
+    faded, whole = (np.array(function(*at.values(), load)) for load in (lightest, 0.0))
+    return np.asarray(np.nan_to_num(abs(whole - faded), posinf=0.0))
 
 
 def parse_tolerance(given: object, tyre: Tyre, outputs: Iterable[str]) -> dict[str, tuple[float, float]]:

@@ -1,14 +1,11 @@
-"""What a check found."""
+"""What a check found, as data. `reports` puts it in words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
-from mfref.formats.files import PathLike, write_text
-
-if TYPE_CHECKING:
-    from mfref.check.comparison import Comparison
-    from mfref.check.points import Points
+from mfref.check.comparison import Comparison
+from mfref.check.coverage import Coverage
+from mfref.check.points import Points
 
 
 @dataclass(frozen=True)
@@ -63,8 +60,11 @@ class Report:
     outputs: tuple[Agreement, ...] = ()
     laws: tuple[LawResult, ...] = ()
     notes: tuple[str, ...] = ()
-    comparison: "Comparison | None" = field(default=None, repr=False, compare=False)
-    sweeps: "Mapping[str, Points]" = field(default_factory=dict, repr=False, compare=False)
+    signature: str | None = None
+    """The one by which code was called. A table has none."""
+    coverage: Coverage = field(default_factory=Coverage)
+    comparison: Comparison | None = field(default=None, repr=False, compare=False)
+    sweeps: Mapping[str, Points] = field(default_factory=dict, repr=False, compare=False)
     """For pictures: the candidate along each slip, with the reference's values under 'expected NAME'."""
 
     @property
@@ -75,27 +75,11 @@ class Report:
     def verdict(self) -> str:
         return "pass" if self.passed else "fail"
 
+    @property
+    def untested(self) -> list[str]:
+        """The coefficients, by name, and the regions, in words, about which the check says nothing."""
+        left = self.coverage
+        return [*left.neutral, *left.hidden, *left.regions, *(f"the output {name}" for name in left.refused)]
+
     def __bool__(self) -> bool:
         return self.passed
-
-    def __str__(self) -> str:
-        from mfref.check.reports.text import render
-
-        return render(self)
-
-    def as_dict(self) -> dict[str, Any]:
-        """What `mfref check --format json` prints."""
-        from mfref.check.reports.data import as_dict
-
-        return as_dict(self)
-
-    def write_junit(self, path: PathLike) -> None:
-        from mfref.check.reports.junit import render
-
-        write_text(path, render(self))
-
-    def write_html(self, path: PathLike) -> None:
-        """One self-contained page with the verdict, findings, curves and an error map."""
-        from mfref.check.reports.html import render
-
-        write_text(path, render(self))

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import click
 
-from mfref.check import TIMEOUT, engine
+from mfref.check import TIMEOUT, InSI, check
 from mfref.check.candidates import CFunction, OctaveFunction, Program, PythonFile
 from mfref.check.reports.text import render
 from mfref.cli import WRONG
 from mfref.cli.options import format_option, input_options, pairs, refuse_overwriting, table_options, tyre_options
 from mfref.cli.printing import say
+from mfref.cli.ranges import range_option, typed_ranges
 from mfref.cli.sweeps import single_values
 from mfref.errors import UsageError
 from mfref.tyre import load
@@ -28,6 +29,7 @@ from mfref.tyre import load
     "--prototype", metavar="TEXT", help='Of a library function, if not all doubles: "float fy(float, float)".'
 )
 @click.option("--tolerance", multiple=True, metavar="2%|5N", help="For lookup tables and measured data; repeatable.")
+@range_option
 @click.option("--timeout", type=float, default=TIMEOUT, show_default=True, help="Seconds for one batch of points.")
 @click.option(
     "--laws", "every_law", is_flag=True, help="List every law, with its counter-example or why it is skipped."
@@ -48,6 +50,7 @@ def command(
     signature: str | None,
     prototype: str | None,
     tolerance: Sequence[str],
+    ranges: Sequence[str],
     timeout: float,
     every_law: bool,
     style: str,
@@ -82,11 +85,23 @@ def command(
         code = Program(program)
     files = [table] if code is None else code.words if isinstance(code, Program) else [str(code.path)]
     refuse_overwriting([html, junit], [source, *files])
-    options = engine.Options(signature, tolerance, timeout, single_values(typed), pairs(unit, "--unit"), carpet, wheel)
-    report = engine.check(code or table, load(source, variant=variant, axes=axes, side=side), options)
-    say(json.dumps(report.as_dict(), indent=1) if style == "json" else render(report, every_law=every_law))
-    if html:
-        report.write_html(html)
-    if junit:
-        report.write_junit(junit)
+    report = check(
+        code or table,
+        load(source, variant=variant, axes=axes, side=side),
+        signature=signature,
+        tolerance=tolerance,
+        timeout=timeout,
+        at={name: InSI(value) for name, value in single_values(typed).items()},
+        ranges={name: (InSI(low), InSI(high)) for name, (low, high) in typed_ranges(ranges).items()},
+        units=pairs(unit, "--unit"),
+        carpet=carpet,
+        wheel=wheel,
+    )
+    try:
+        say(json.dumps(report.as_dict(), indent=1) if style == "json" else render(report, every_law=every_law))
+    finally:  # standard output may be a closed pipe
+        if junit:
+            report.write_junit(junit)
+        if html:
+            report.write_html(html)
     click.get_current_context().exit(0 if report.passed else WRONG)

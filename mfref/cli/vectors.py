@@ -7,9 +7,11 @@ from contextlib import nullcontext
 import click
 import numpy as np
 
+from mfref.check.domain import EXACT_DIGITS, Domain
 from mfref.check.points import STATES, fixed_points
 from mfref.check.signature import parse_items
 from mfref.cli.options import pairs, refuse_overwriting, tyre_options
+from mfref.cli.ranges import range_option, typed_ranges
 from mfref.formats.files import replacing
 from mfref.formats.tables import write_table
 from mfref.tyre import load
@@ -30,6 +32,7 @@ from mfref.units.text import size_of
     show_default=True,
     help="States of load, camber and so on; each meets up to 16 pairs of slips.",
 )
+@range_option
 @tyre_options
 def command(
     source: str,
@@ -37,6 +40,7 @@ def command(
     signature: str | None,
     unit: Sequence[str],
     states: int,
+    ranges: Sequence[str],
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -55,8 +59,12 @@ def command(
     for name, text in pairs(unit, "--unit").items():
         units |= parse_items(f"{name} [{text}]", tyre, list(units))
     sizes = {name: size_of(text, tyre.symbol(name).si) for name, text in units.items()}
-    points = fixed_points(tyre, sizes, {}, states)
+    domain = Domain(tyre, typed_ranges(ranges), sizes)
+    domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in sizes})
+    points = fixed_points(domain, {}, states)
     # Dividing by the unit's size can leave 4.999999999999999 where 5 was meant.
-    columns = {name: np.array([float(f"{x:.12g}") for x in points[name] / size]) for name, size in sizes.items()}
+    columns = {
+        name: np.array([float(f"{x:.{EXACT_DIGITS}g}") for x in points[name] / size]) for name, size in sizes.items()
+    }
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
         write_table(file, columns, units)

@@ -288,7 +288,7 @@ def test_users_text_stays_text_in_every_report(tmp_path):
     assert re.findall(r"<(?:script|link|img src=.{5})", page) == ['<img src="data']
     suite = ElementTree.parse(tmp_path / "report.xml").getroot()[0]
     failed = [case.get("name") for case in suite if case.find("failure") is not None]
-    assert (failed, suite.get("failures")) == (["matches-Fy", "zero-load-Fy"], "2")
+    assert (failed, suite.get("failures")) == (["matches-Fy"], "1")
     json.dumps(report.as_dict(), allow_nan=False)
 
 

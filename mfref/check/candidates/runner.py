@@ -80,7 +80,7 @@ class Runner:
         self._cleanup.close()
 
     def run(self, points: Points, *, other_units: bool = False) -> Points:
-        """The outputs in SI, with inf for whatever is not a finite number."""
+        """The outputs in SI, finite or not."""
         sizes = self.signature.sizes
         batch = np.array([points[name] / sizes[name] for name in self.signature.inputs])
         # Dividing by the unit's size again can leave 4.999999999999999 where 5 was meant.
@@ -90,8 +90,7 @@ class Runner:
         except Breakdown as breakdown:
             raise CandidateError(self._traced(breakdown, short, points)) from None
         with np.errstate(over="ignore"):
-            scaled = {name: row * sizes[name] for name, row in zip(self.signature.outputs, values, strict=True)}
-        return {name: np.where(np.isfinite(row), row, np.inf) for name, row in scaled.items()}
+            return {name: row * sizes[name] for name, row in zip(self.signature.outputs, values, strict=True)}
 
     def _traced(self, breakdown: Breakdown, batch: Array, points: Points) -> Finding:
         """Halve the batch until one point is left that breaks the candidate in the same way."""

@@ -121,5 +121,4 @@ def cured(before: Case, after: Case) -> list[str]:
 def relative_errors(case: Case) -> Array:
     """Each output's worst error, as a share of its peak."""
     whole = case.whole
-    errors, peaks = (np.where(case.usable, part, 0.0).max(axis=1) for part in (whole.error, abs(whole.expected)))
-    return errors / np.where(peaks > 0, peaks, 1.0)
+    return np.asarray(np.where(case.usable, whole.error / np.where(whole.scale > 0, whole.scale, 1.0), 0.0).max(axis=1))

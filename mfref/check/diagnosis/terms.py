@@ -104,4 +104,4 @@ class FreeTerm:
     def could_explain(self) -> bool:
         """Whether some value of it reproduces the outputs at nearly every wrong point."""
         wrong = np.any(abs(self.case.residuals(self.case.expected)) > 1, axis=0)
-        return bool(np.mean(self.needed[1][wrong]) >= _MOST_POINTS)
+        return bool(wrong.any() and np.mean(self.needed[1][wrong]) >= _MOST_POINTS)

@@ -69,10 +69,7 @@ def neighbours(subject: Subject, output: str, at: Points) -> list[Claim]:
     ]
     together = subject({name: np.concatenate([group[name] for group in groups])[::-1] for name in at})[output][::-1]
     parts = zip(groups, np.split(together, len(groups)), strict=True)
-    return [
-        equal(group, subject(group)[output], part, np.isfinite(part) | np.isfinite(subject(group)[output]))
-        for group, part in parts
-    ]
+    return [equal(group, subject(group)[output], part) for group, part in parts]
 
 
 @law("units", None, "the candidate takes pint quantities")
@@ -80,4 +77,4 @@ def units(subject: Subject, output: str, at: Points) -> Claim:
     """The result does not depend on the units in which the inputs are given."""
     if not subject.takes_quantities:
         raise Skip("the candidate takes plain numbers")
-    return equal(at, subject(at, other_units=True)[output], subject(at)[output], np.isfinite(subject(at)[output]))
+    return equal(at, subject(at, other_units=True)[output], subject(at)[output])

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mfref.check.points import Array, Points, spans
+from mfref.check.domain import Domain, within
+from mfref.check.points import Array, Points
 from mfref.numeric import Function
 from mfref.tyre import Tyre
 
 
 class Claim(NamedTuple):
-    """At each point where it `applies`, `value` lies from `low` to `high`."""
+    """At each point where it `applies`, `value` lies from `low` to `high`. A NaN claims nothing."""
 
     at: Points
     value: Array
@@ -35,23 +36,36 @@ class Subject:
     def __init__(
         self,
         tyre: Tyre,
-        run: Callable[..., Points],
-        inputs: Iterable[str],
+        run: Callable[[Points, bool], Points],
+        domain: Domain,
         outputs: Iterable[str],
         fixed: Mapping[str, float],
         takes_quantities: bool,
     ) -> None:
-        self.tyre, self.inputs, self.outputs, self.fixed = tyre, tuple(inputs), tuple(outputs), fixed
-        self.takes_quantities, self.spans = takes_quantities, spans(tyre)
+        self.tyre, self.inputs, self.outputs, self.fixed = tyre, tuple(domain.sizes), tuple(outputs), fixed
+        self.takes_quantities = takes_quantities
+        self.spans = {name: domain.usual(name) for name in self.inputs}
+        self._limits = {name: domain.whole(name) for name in self.inputs}
         self._run = run
         self._answers: dict[tuple[bytes, bool], Points] = {}
         self._functions: dict[tuple[str, ...], Function] = {}
 
     def __call__(self, at: Points, *, other_units: bool = False) -> Points:
-        """The outputs. The laws of several outputs ask for the same points, and share one run."""
+        """The outputs, or NaN at a point outside the ranges, to which the subject is never taken.
+
+        The laws of several outputs ask for the same points, and share one run.
+        """
         key = np.array([at[name] for name in self.inputs]).tobytes(), other_units
         if key not in self._answers:
-            self._answers[key] = self._run(at, other_units=other_units)
+            inside = within(at, self._limits)
+            # A change of unit can carry the very end of a range out of it.
+            margin = 1e-12 * other_units
+            clipped = {
+                name: np.clip(np.nan_to_num(at[name], nan=high), low + margin * abs(low), high - margin * abs(high))
+                for name, (low, high) in self._limits.items()
+            }
+            outputs = self._run(clipped, other_units)
+            self._answers[key] = {name: np.where(inside, outputs[name], np.nan) for name in self.outputs}
         return self._answers[key]
 
     def reference(self, at: Points, *terms: Any) -> tuple[Array, ...]:

@@ -92,7 +92,8 @@ def small_slip_slope(subject: Subject, output: str, at: Points) -> Claim:
 @law("asymptote", _CURVED, f"{_PURE}, and E < 1")
 def asymptote(subject: Subject, output: str, at: Points) -> Claim:
     """At large slip the output is within C D / (min(1, 1 - E) B x) of D sin(C pi / 2)."""
-    far = np.where(at.get(slip := "kappa" if output[1] == "x" else "alpha", 0.0) < 0, *subject.spans[slip])
+    subject.require(slip := "kappa" if output[1] == "x" else "alpha")
+    far = np.where(at[slip] < 0, *subject.spans[slip])
     curve = PureCurve(subject, output, subject.moved(at, **{slip: far}))
     there, value, pure = curve.along(curve.x)
     u = curve.B * curve.x

@@ -2,60 +2,84 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mfref.check.candidates import Runner
 from mfref.check.comparison import Comparison, described, point_of
+from mfref.check.domain import Domain
 from mfref.check.laws import laws_of
 from mfref.check.laws.drawing import drawn_points, shrunk
 from mfref.check.laws.law import Claim, Law, Skip, Subject
-from mfref.check.points import SLIPS, Points, even_shares, slip_values
+from mfref.check.points import SLIPS, Point, Points, even_shares, slip_values
 from mfref.check.report import LawResult
+from mfref.errors import ParameterError
 
 _FIXED, _DRAWN = 24, 24
 _SHRINKING_SECONDS = 2.0
 # A claim compares up to two of the candidate's values, at points where the comparison did not set a tolerance.
 _MARGIN = 4
+# The guards against division by zero bend the laws by a few parts in ten million of the peak.
+_LEAST_MARGIN = 1e-6
 
 
-def run_laws(runner: Runner, comparison: Comparison, fixed: Mapping[str, float]) -> tuple[LawResult, ...]:
-    tyre, signature = comparison.tyre, runner.signature
-    names = signature.inputs, signature.outputs, fixed, runner.takes_quantities
-    candidate = Subject(tyre, runner.run, *names)
-    reference: Subject = Subject(
-        tyre,
-        lambda at, **_: dict(zip(signature.outputs, reference.reference(at, *signature.outputs), strict=True)),
-        *names,
-    )
-    spans = {name: candidate.spans[name] for name in signature.inputs}
-    drawn = drawn_points(spans, _DRAWN)
-    at = {}
-    for (name, span), shares in zip(spans.items(), even_shares(_FIXED, len(spans)).T, strict=True):
-        even = slip_values(span, shares) if name in SLIPS else span[0] + (span[1] - span[0]) * shares
-        at[name] = np.concatenate([even, [point[name] for point in drawn]])
-    margins = dict(zip(signature.outputs, _MARGIN * np.quantile(comparison.lenient, 0.98, axis=1), strict=True))
-    # The guards against division by zero bend the laws by a few parts in ten million.
-    floors = dict(zip(signature.outputs, 1e-6 * np.nanmax(abs(comparison.expected), axis=1), strict=True))
-    court = _Court(candidate, reference, {name: max(margins[name], floors[name]) for name in margins})
-    with np.errstate(all="ignore"):
-        results = [(law, *court.judged(law, output, at)) for law, output in laws_of(signature.outputs)]
+class NotFinite(NamedTuple):
+    point: Point
+    outputs: Mapping[str, float]
+    error: str | None
+
+
+class LawRunner:
+    def __init__(self, runner: Runner, comparison: Comparison, domain: Domain, fixed: Mapping[str, float]) -> None:
+        tyre, outputs = comparison.tyre, comparison.evidence.outputs
+        self.runner = runner
+        self.candidate = Subject(tyre, self._run_candidate, domain, outputs, fixed, runner.takes_quantities)
+        self.reference = Subject(tyre, self._run_reference, domain, outputs, fixed, runner.takes_quantities)
+        margins = np.fmax(_MARGIN * np.quantile(comparison.lenient, 0.9, axis=1), _LEAST_MARGIN * comparison.peaks)
+        self.margins = dict(zip(outputs, margins, strict=True))
+        self.not_finite: dict[str, NotFinite] = {}
+        """For each output, the first point at which only the reference had a value. That breaks no law."""
+
+    def results(self) -> tuple[LawResult, ...]:
+        spans = self.candidate.spans
+        drawn = drawn_points(spans, _DRAWN)
+        at = {}
+        for (name, span), shares in zip(spans.items(), even_shares(_FIXED, len(spans)).T, strict=True):
+            even = slip_values(span, shares) if name in SLIPS else span[0] + (span[1] - span[0]) * shares
+            at[name] = np.concatenate([even, [point[name] for point in drawn]])
+        results = [(law, *self._judged(law, output, at)) for law, output in laws_of(self.candidate.outputs)]
         deadline = time.monotonic() + _SHRINKING_SECONDS
-        return tuple(court.simplified(law, result, drawn_at, deadline) for law, result, drawn_at in results)
+        return tuple(self._simplified(law, result, drawn_at, deadline) for law, result, drawn_at in results)
 
+    def _run_reference(self, at: Points, other_units: bool) -> Points:
+        outputs = self.reference.outputs
+        return dict(zip(outputs, self.reference.reference(at, *outputs), strict=True))
 
-class _Court:
-    def __init__(self, candidate: Subject, reference: Subject, margins: Mapping[str, float]) -> None:
-        self.candidate, self.reference, self.margins = candidate, reference, margins
+    def _run_candidate(self, at: Points, other_units: bool) -> Points:
+        outputs = self.runner.run(at, other_units=other_units)
+        for name in () if other_units else self.candidate.outputs:
+            lost = ~np.isfinite(outputs[name])
+            if lost.any() and name not in self.not_finite:
+                lost &= np.isfinite(self._run_reference(at, other_units)[name])
+                for index in np.flatnonzero(lost)[:1].tolist():
+                    error = self.runner.errors.get(index)
+                    self.not_finite[name] = NotFinite(point_of(at, index), point_of(outputs, index), error)
+        # To have no value only in other units does break a law.
+        no_value = np.inf if other_units else np.nan
+        return {name: np.where(np.isfinite(values), values, no_value) for name, values in outputs.items()}
 
-    def judged(self, law: Law, output: str, at: Points) -> tuple[LawResult, dict[str, float]]:
+    def _judged(self, law: Law, output: str, at: Points) -> tuple[LawResult, Point]:
         """The result, and the point from which the law reached its counter-example."""
         try:
             claims = self._claims(self.candidate, law, output, at)
-        except Skip as skip:
+        except (Skip, ParameterError) as skip:
             return LawResult(law.id, output, "skipped", str(skip)), {}
         if not any(np.any(claim.applies) for claim in claims):
             return LawResult(law.id, output, "skipped", f"it holds only when {law.holds_when}"), {}
+        if not any(_testable(claim).any() for claim in claims):
+            return LawResult(law.id, output, "skipped", "it needs points outside the ranges, or with no result"), {}
         breaches = list(self._breaches(claims, self.margins[output]))
         if not any(breach.any() for breach in breaches):
             return LawResult(law.id, output, "passed"), {}
@@ -66,17 +90,16 @@ class _Court:
         value, low, high = (np.broadcast_to(part, claim.value.shape)[index] for part in claim[1:4])
         wanted = f"{low:.6g}" if f"{low:.6g}" == f"{high:.6g}" else f"{low:.6g} to {high:.6g}"
         example, unit = point_of(claim.at, index), self.candidate.tyre.symbol(output).si
-        message = f"{law.statement} At {described(example)}: {value:.6g} {unit}, where it needs {wanted}."
-        return LawResult(law.id, output, status, message.replace(": inf ", ": not finite, in "), example), point_of(
-            at, index
-        )
+        got = f"{value:.6g} {unit}" if np.isfinite(value) else "no finite number"
+        message = f"{law.statement} At {described(example)}: {got}, where it needs {wanted}."
+        return LawResult(law.id, output, status, message, example), point_of(at, index)
 
-    def simplified(self, law: Law, result: LawResult, known: dict[str, float], deadline: float) -> LawResult:
+    def _simplified(self, law: Law, result: LawResult, known: Point, deadline: float) -> LawResult:
         if result.status != "failed" or time.monotonic() > deadline:
             return result
 
         def at(point: Mapping[str, float]) -> LawResult:
-            return self.judged(law, result.output, {name: np.array([value]) for name, value in point.items()})[0]
+            return self._judged(law, result.output, {name: np.array([value]) for name, value in point.items()})[0]
 
         spans = {name: self.candidate.spans[name] for name in known}
         simplest = at(shrunk(known, spans, lambda point: at(point).status == "failed", deadline))
@@ -88,6 +111,10 @@ class _Court:
         return claims if isinstance(claims, list) else [claims]
 
     @staticmethod
-    def _breaches(claims: list[Claim], margin: float) -> Iterator[np.ndarray]:
-        for _, value, low, high, applies in claims:
-            yield applies & ~(np.isfinite(value) & (value >= low - margin) & (value <= high + margin))
+    def _breaches(claims: list[Claim], margin: float) -> Iterator[NDArray[np.bool_]]:
+        for claim in claims:
+            yield _testable(claim) & ((claim.value < claim.low - margin) | (claim.value > claim.high + margin))
+
+
+def _testable(claim: Claim) -> NDArray[np.bool_]:
+    return np.asarray(claim.applies & ~(np.isnan(claim.value) | np.isnan(claim.low) | np.isnan(claim.high)))

@@ -25,6 +25,8 @@ def cases(report: Report) -> dict[str, TestCase]:
     for output in report.outputs:
         message = f"{agreement(output)}\n{findings}"
         found[f"matches-{output.output}"] = TestCase("passed") if output.passed else TestCase("failed", message)
+    for name, why in report.coverage.refused.items():
+        found |= {case: TestCase("skipped", why) for case in case_ids([name]) if case != "runs"}
     for law in report.laws:
         inherited = TestCase("skipped", f"the reference breaks it too: {law.message}")
         found[law.id] = inherited if law.status == "inherited" else TestCase(law.status, law.message)

@@ -13,16 +13,20 @@ def as_dict(report: Report) -> dict[str, Any]:
             "verdict": report.verdict,
             "candidate": report.candidate,
             "reference": report.reference,
+            "signature": report.signature,
             "findings": [asdict(finding) for finding in report.findings],
             "outputs": [asdict(agreement) for agreement in report.outputs],
             "laws": [{"id": law.id, **asdict(law)} for law in report.laws],
             "notes": report.notes,
+            "covered": dict(report.coverage.ranges),
+            "unchecked": dict(report.coverage.refused),
+            "untested": report.untested,
         }
     )
 
 
 def _plain(item: Any) -> Any:
-    """JSON has no infinity, so that becomes null."""
+    """JSON has no NaN or infinity, so they become null."""
     if isinstance(item, dict):
         return {key: _plain(value) for key, value in item.items()}
     if isinstance(item, list | tuple):

@@ -1,5 +1,6 @@
 """A report as one self-contained page."""
 
+import math
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
@@ -7,6 +8,7 @@ from jinja2 import Environment, StrictUndefined
 from mfref.check.comparison import described
 from mfref.check.report import Report
 from mfref.check.reports.pictures import picture
+from mfref.check.reports.text import coverage, number
 
 
 def render(report: Report) -> str:
@@ -16,4 +18,5 @@ def render(report: Report) -> str:
     template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
     order = ("failed", "inherited", "passed", "skipped")
     laws = sorted(report.laws, key=lambda law: order.index(law.status))
-    return template.render(report=report, pictures=pictures, laws=laws, described=described)
+    helpers = {"described": described, "number": number, "isfinite": math.isfinite}
+    return template.render(report=report, pictures=pictures, laws=laws, coverage=list(coverage(report)), **helpers)

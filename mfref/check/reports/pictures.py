@@ -63,7 +63,7 @@ def picture(report: Report, comparison: Comparison, row: int) -> str:
 def _error_map(axes: Any, comparison: Comparison, row: int, rows: Any, along: str, across: str) -> None:
     x, y = (_scaled(name, comparison.evidence.inputs[name][rows]) for name in (along, across))
     error, lost = comparison.error[row, rows], comparison.not_finite[row, rows]
-    least = float(np.median(comparison.strict[row, rows]))
+    least = float(np.median(comparison.strict[row]))
     most = max(float(np.max(error[~lost], initial=0.0)), 100 * least)
     dots = axes.scatter(
         x[~lost], y[~lost], c=np.maximum(error[~lost], least), s=12, cmap="viridis_r", norm=LogNorm(least, most)
