@@ -11,7 +11,6 @@ from mfref.units.text import plain, size_of
 
 _EXAMPLE = '"Fz [kN], alpha [deg] -> Fy [N]"'
 _ITEM = re.compile(r"(\w+)\s*(?:\[(.*)\]|\((.*)\))?")
-_IN_SOURCE = re.compile(r"mfref signature:[ \t]*(.+?)[ \t]*(?:\*/|\"\"\")?[ \t]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,6 @@ class Signature:
     def __str__(self) -> str:
         sides = (", ".join(f"{name} [{unit}]" for name, unit in side.items()) for side in (self.inputs, self.outputs))
         return " -> ".join(sides)
-
-
-def stated_in(source: str) -> str | None:
-    """The signature that a comment or docstring states."""
-    found = _IN_SOURCE.search(source.replace("\r", ""))
-    return found[1] if found else None
 
 
 def parse_signature(text: str | None, tyre: Tyre) -> Signature:

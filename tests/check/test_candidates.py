@@ -17,6 +17,7 @@ from support import EXAMPLES, needs_program
 
 import mfref
 from mfref import Q
+from mfref.check.candidates import c_function, processes, running
 
 LATERAL = "Fz [kN], alpha [deg] -> Fy [N]"
 BOTH = "Fz [N], kappa [1], alpha [rad] -> Fx [N], Fy [N]"
@@ -92,7 +93,14 @@ def test_any_term_can_be_checked_and_an_input_held_fixed():
 def test_the_examples_pass_and_fail_through_the_command(command):
     assert command("check", "bakker1987", "--python", f"{EXAMPLES / 'my_tyre.py'}:lateral")[0] == 0
     status, out, _ = command(
-        "check", "bakker1987", "--python", f"{EXAMPLES / 'my_tyre.py'}:lateral_in_radians", "--format", "json"
+        "check",
+        "bakker1987",
+        "--python",
+        f"{EXAMPLES / 'my_tyre.py'}:lateral_in_radians",
+        "--signature",
+        LATERAL,
+        "--format",
+        "json",
     )
     report = json.loads(out)
     assert (status, report["verdict"], report["findings"][0]["kind"]) == (1, "fail", "angle-unit")
@@ -118,7 +126,7 @@ def test_the_examples_pass_and_fail_through_the_command(command):
     ids=["double", "float", "arrays", "struct"],
 )
 def test_c_source(written, name, source):
-    assert mfref.check(mfref.CFunction(written("my tyre.c", source), name), "bakker1987").findings == ()
+    assert mfref.check(mfref.CFunction(written("my tyre.c", source), name), "bakker1987", signature=BOTH).findings == ()
 
 
 @needs_c
@@ -140,6 +148,153 @@ def test_c_that_breaks_down_at_lock(written, fault, kind):
     source = C_SOURCE.replace("    if (Fz <= 0", f"    if (kappa == -1) {fault}\n    if (Fz <= 0")
     finding = only_finding(mfref.CFunction(written("tyre.c", source), "tyre_forces"), BOTH, timeout=0.3)
     assert (finding.kind, finding.values["kappa"]) == (kind, -1)
+
+
+def raw(code, signature, **points):
+    """The values and errors of code at a few points, in SI."""
+    with running(code, mfref.load("bakker1987"), signature, 20) as runner:
+        return runner.run({name: np.array(values, float) for name, values in points.items()}), runner.errors
+
+
+@needs_c
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        ("void f(double z, double *x, double *y) { *x = 1; if (z) *y = 2; }", ""),
+        ("void f(double z, float out[2]) { out[0] = 1; if (z) out[1] = 2; }", "-O2 -Wall -Wextra -Werror"),
+        ("void f(double z, int *x, unsigned short *y) { *x = 1; if (z) *y = 2; }", ""),
+        ("void f(double z, int out[2]) { out[0] = 1; if (z) out[1] = 2; }", ""),
+        ("void f(double z, double *x, double *y) { *x = 1; if (z) *y = 0; *y += 2; }", ""),
+        ("void f(double z, double *x, double *y) { *x = 1; *y = z ? 2 : fmax(*y, -5); }", ""),
+        ("void f(double z, Out *o) { o->Fx = 1; if (z) o->Fy = 2; }", ""),
+        ("Out f(double z) { Out o; o.Fx = 1; if (z) o.Fy = 2; return o; }", ""),
+        ("Out f(double z) { Out o; o.Fx = 1; if (z) o.Fy = 2; return o; }", "-O2"),
+        ("Out f(double z) { Out o; o.Fx = 1; if (z) o.Fy = 2; return o; }", "old compiler"),
+    ],
+)
+def test_c_that_leaves_an_output_unwritten(written, monkeypatch, source, flags):
+    if flags == "old compiler":
+        monkeypatch.setattr(c_function, "_MARKING_FLAGS", (["-fno-such-option"], []))
+    else:
+        monkeypatch.setenv("CFLAGS", flags)
+    path = written("f.c", "#include <math.h>\ntypedef struct { double Fx; float Fy; } Out;\n" + source)
+    values, errors = raw(mfref.CFunction(path), "Fz [N] -> Fx [N], Fy [N]", Fz=[1, 0, 1])
+    assert (list(values["Fx"]), list(np.isfinite(values["Fy"])), values["Fy"][2]) == ([1, 1, 1], [True, False, True], 2)
+    assert errors == {1: "no error, but leaves Fy unwritten"}
+
+
+@needs_c
+@pytest.mark.parametrize("name", ["tyre.c", "tyre.so"])
+def test_outputs_that_are_left_alone_at_zero_load_fail(written, tmp_path, name):
+    source = written("tyre.c", re.sub(r"(sigma == 0\) \{).*?(return;)", r"\1\2", C_SOURCE, flags=re.DOTALL))
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "tyre.so", "-lm"], check=True)
+    report = mfref.check(mfref.CFunction(tmp_path / name, "tyre_forces"), "bakker1987", signature=BOTH)
+    assert "leaves Fx, Fy unwritten" in report.findings[0].message
+
+
+@needs_c
+def test_c_with_a_state_is_not_said_to_leave_outputs_unwritten(written):
+    path = written("f.c", "void f(double z, double *y) { static double sum; *y = sum += z; }")
+    values, errors = raw(mfref.CFunction(path), "Fz [N] -> Fy [N]", Fz=[1, 2])
+    assert (list(values["Fy"]), errors) == ([1, 3], {})
+
+
+@pytest.mark.parametrize("each", ['print(Fy if Fz else "")', 'print(Fz, alpha, Fy if Fz else "", sep=",")'])
+def test_a_program_that_writes_blanks_fails(written, each):
+    program = mfref.Program([sys.executable, "-S", written("tyre.py", PROGRAM.format(start="", each=each))])
+    assert only_finding(program).values["Fz"] == 0
+
+
+def test_a_masked_result_is_no_result():
+    assert only_finding(lambda Fz, alpha: np.ma.masked_where(Fz == 0, lateral(Fz, alpha))).kind == "not-finite"
+
+
+@needs_c
+@pytest.mark.parametrize("mark", ["__declspec(dllexport)", '__attribute__((visibility("default")))'])
+def test_c_that_exports_only_its_own_names(written, monkeypatch, mark):
+    monkeypatch.setenv("CFLAGS", "-fvisibility=hidden" + " -D__declspec(x)=" * (os.name != "nt"))
+    path = written("f.c", f"{mark} double f(double z) {{ return 2 * z; }}")
+    assert list(raw(mfref.CFunction(path), "Fz [N] -> Fy [N]", Fz=[3])[0]["Fy"]) == [6]
+
+
+def test_words_are_split_by_the_rules_of_windows_there(monkeypatch):
+    monkeypatch.setattr(processes, "_ON_WINDOWS", True)
+    words = [r"C:\mingw\bin\gcc.exe", r"-IC:\Program Files\O'Neil", r"\\host\a#b", '-DNAME="x"', "C:\\a b\\"]
+    assert processes.split_words(subprocess.list2cmdline(words), "CC") == words
+    assert processes.split_words(r'-I"C:\a b\c" -Ld\ -lm', "CFLAGS") == [r"-IC:\a b\c", "-Ld\\", "-lm"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="stands in for taskkill with a shell script")
+@pytest.mark.parametrize("taskkill", [None, "exit 1", "exec /bin/sleep 60"], ids=["absent", "fails", "hangs"])
+def test_a_child_ends_though_taskkill_does_not_work(written, tmp_path, monkeypatch, taskkill):
+    if taskkill:
+        written("taskkill", f"#!/bin/sh\n{taskkill}\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(processes, "_ON_WINDOWS", True)
+    monkeypatch.setattr(processes, "_ENDING_SECONDS", 0.5)
+    child = processes.Child([sys.executable, "-S", "-c", "import time; time.sleep(60)"], tmp_path, subprocess.DEVNULL)
+    child.end()
+    assert child.process.returncode < 0
+
+
+@needs_octave
+def test_matlab_directives_and_argument_blocks_run(written):
+    written("twice.m", "function y = twice(x, k)\narguments\n x\n k = 2\nend\ny = k * x;\nend\n")
+    source = """function y = f(z, gain, options) %#codegen
+    arguments % inputs
+        z (1,1) double {mustBeReal, mustBeInRange(z, 0, 5)}
+        gain (1,:) int32 ...
+            = [1.2, 10] % becomes [1, 10]
+        options.label = '50%';
+    end
+    coder.inline('never'); coder.extrinsic('disp'); coder.gpu.kernelfun;
+    coder.inline always
+    y = coder.nullcopy(0);
+    for k = coder.unroll(1:2)
+        y = y + double(gain(k)) * coder.const(@twice, z);
+    end
+    y = y + coder.const(numel(options.label)) * coder.target('MATLAB');
+end
+""".replace("\n", "\r\n")
+    values, errors = raw(mfref.OctaveFunction(written("f.m", source)), "Fz [N] -> Fy [N]", Fz=[1, 2, 6])
+    assert (list(values["Fy"][:2]), list(errors)) == ([25, 47], [2])
+
+
+@needs_octave
+@pytest.mark.parametrize(
+    "line",
+    [
+        "if z > 7, y = fittype('a'); end",
+        "if z > 7, y = coder.ceval('tyre', z); end",
+        "if z > 7, y = Simulink.Parameter(z); end",
+        "if z > 7, y = unreadable(z); end",
+        "if z > 0, y = interp1([0 9], [0 1], z, 'makima'); end",
+        "y = [1 (;",
+    ],
+)
+def test_what_octave_cannot_do_is_not_blamed_on_the_tyre(written, command, line):
+    written("unreadable.m", "function y = unreadable(z)\ny = [1 (;\nend\n")
+    path = written("f.m", f"function y = f(z, a)\ny = 0;\n{line}\nend\n")
+    status, _, errors = command("check", "bakker1987", "--octave", path, "--signature", LATERAL)
+    assert (status, errors.startswith("Error: Octave cannot run f.m")) == (2, True)
+
+
+@needs_octave
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("if z, y = 2; end", "leaves y unwritten"),
+        ("if z, table = 2; end; y = table(1);", "'table' undefined"),
+        ("if z, y = 2; else, y = mistyped; end", "'mistyped' undefined"),
+        ("table = 2; y = table(z);", "(0)"),
+        ("if ~z, error('not implemented'); end; y = 2;", "not implemented"),
+    ],
+)
+def test_a_fault_in_matlab_code_stays_its_own(written, line, said):
+    path = written("f.m", f"function [x, y] = f(z)\nx = 1;\n{line}\nend\n")
+    values, errors = raw(mfref.OctaveFunction(path), "Fz [N] -> Fx [N], Fy [N]", Fz=[1, 0, 1])
+    assert (list(np.isfinite(values["Fy"])), list(errors)) == ([True, False, True], [1])
+    assert said in errors[1]
 
 
 @needs_octave
@@ -241,6 +396,7 @@ def test_a_callable_that_hangs_raises_or_is_misshapen():
         (("--python", "{py}:lateral", "--html", "{py}"), "is an input"),
         (("--c", "{c}:tyre_forces", "--signature", LATERAL), "does not fit"),
         (("--c", "{c}:other"), "Cannot find"),
+        (("--octave", "{py}"), "is a script"),
         (("--command", "no-such-program", "--signature", LATERAL), "Cannot start"),
     ],
 )

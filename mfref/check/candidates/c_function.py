@@ -2,31 +2,55 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mfref.check.candidates.processes import Child
+from mfref.check.candidates.processes import Child, split_words
 from mfref.check.candidates.python import in_worker
-from mfref.check.candidates.runner import Breakdown, Call, Code, source_of, split_target
-from mfref.check.signature import Signature, stated_in
+from mfref.check.candidates.runner import Breakdown, Call, Code, shown_path, source_of, split_target
+from mfref.check.candidates.stated import stated_in_c
+from mfref.check.signature import Signature
 from mfref.errors import FileError, UsageError
 from mfref.formats.files import PathLike
 
 _COMPILE_SECONDS = 120
 _ENTRY = "mfref_entry"
-_NOT_CODE = re.compile(r"/\*.*?\*/|//[^\n]*|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
+_NOT_CODE = re.compile(
+    r"/\*.*?\*/|//[^\n]*|^[ \t]*#[^\n]*|\b(?:__declspec|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+    r"|\b(?:__cdecl|__stdcall|WINAPI)\b",
+    re.DOTALL | re.MULTILINE,
+)
 _QUALIFIERS = re.compile(r"\b(?:static|inline|extern|const|restrict|__restrict|volatile)\b")
 _NUMBER_TYPE = re.compile(r"double|float|real", re.IGNORECASE)
+_INTEGER_TYPE = re.compile(r"\b(?:u?int(?:\d*_[tT])?|long|short|unsigned)\b")
+# These make a variable that the code never set hold a value that can be recognised. The first that compiles is used:
+# GCC's optimiser loses the value when it splits a struct, clang lacks that option, and older compilers lack both.
+_MARKING_FLAGS: tuple[list[str], ...] = (
+    ["-ftrivial-auto-var-init=pattern", "-fno-tree-sra"],
+    ["-ftrivial-auto-var-init=pattern"],
+    [],
+)
+# Once the user's code exports one name, Windows exports no other unless it is marked too.
+_PREAMBLE = """\
+#if defined(_WIN32) || defined(__CYGWIN__)
+#define MFREF_EXPORT __declspec(dllexport)
+#else
+#define MFREF_EXPORT __attribute__((visibility("default")))
+#endif
+static void mfref_set(volatile void *start, unsigned long size, int fill) {
+while (size--) ((volatile unsigned char *)start)[size] = (unsigned char)fill;
+}
+/* For a compiler that cannot mark unset variables: fill the stack where the function's own will lie. */
+static void mfref_set_stack(int fill) { unsigned char below[2048]; mfref_set(below, sizeof below, fill); }"""
 
 
 class Parameter(NamedTuple):
     type: str
     role: str
-    """value, in or out"""
+    """value, in, out or fill"""
     length: int
 
 
@@ -39,17 +63,13 @@ class CFunction(Code):
 
     def __init__(self, target: PathLike, name: str | None = None, *, prototype: str | None = None) -> None:
         self.path, self.function = split_target(target, name)
-        self.name, self.prototype = f"{self.path.name}:{self.function}", prototype
+        self.name, self.prototype = f"{shown_path(self.path)}:{self.function}", prototype
         self.source = source_of(self.path) if self.path.suffix.lower() in (".c", ".h") else None
         if not self.path.is_file():
             raise FileError(f"Cannot read {self.path}: there is no such file.")
 
     def stated_signature(self) -> str | None:
-        # One file may hold several functions, each with a signature in the comment above it.
-        source = self.source or ""
-        definition = re.search(rf"^\w[\w \t*]*\b{self.function}\s*\(", source, re.MULTILINE)
-        above = source[: definition.start() if definition else None]
-        return stated_in(above[max(above.rfind("mfref signature:"), 0) :]) or stated_in(source)
+        return None if self.source is None else stated_in_c(self.source, self.function)
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
         inputs, outputs = len(signature.inputs), len(signature.outputs)
@@ -59,10 +79,15 @@ class CFunction(Code):
         job: dict[str, Any] = {"path": str(self.path.resolve()), "name": self.function}
         if self.source is not None:
             job = {
-                "path": str(self._compiled(_adapter(self.function, returns, parameters, signature), folder)),
+                "path": str(
+                    self._compiled(_adapter(self.function, self.source, returns, parameters, signature), folder)
+                ),
                 "name": _ENTRY,
             }
-            returns, parameters = None, [Parameter("double", "in", inputs), Parameter("double", "out", outputs)]
+            returns, parameters = (
+                None,
+                [Parameter("double", "in", inputs), Parameter("double", "out", outputs), Parameter("int", "fill", 1)],
+            )
         elif unknown := {returns, *(parameter.type for parameter in parameters)} - {None, "double", "float"}:
             raise UsageError(f"The prototype of a library function takes double and float only, not {unknown.pop()}.")
         return in_worker(job | {"returns": returns, "parameters": parameters}, self.name, signature, folder, cleanup)
@@ -101,38 +126,49 @@ class CFunction(Code):
         return returns if is_result else None, parameters
 
     def _compiled(self, adapter: str, folder: Path) -> Path:
-        compiler = shlex.split(os.environ.get("CC", "")) or [next(filter(shutil.which, ("cc", "gcc", "clang")), "")]
-        if not compiler[0]:
+        compiler, flags, libraries = (
+            split_words(os.environ.get(name, ""), name) for name in ("CC", "CFLAGS", "LDFLAGS")
+        )
+        # CC may also be a path with spaces and no quotes.
+        if path := shutil.which(os.environ.get("CC", "")):
+            compiler = [path]
+        compiler = compiler or [name for name in ("cc", "gcc", "clang") if shutil.which(name)][:1]
+        if not compiler:
             raise UsageError("No C compiler was found. Install one, set CC, or give a shared library.")
         (folder / "adapter.c").write_text(adapter, "utf-8")
         library = folder / "candidate.so"
-        flags, libraries = (shlex.split(os.environ.get(name, "")) for name in ("CFLAGS", "LDFLAGS"))
         # Including the file, rather than linking to it, reaches a static function and the file's own types.
         sources = ["-include", str(self.path.resolve()), str(folder / "adapter.c")]
-        child = Child(
-            [*compiler, "-shared", "-fPIC", *flags, *sources, "-o", str(library), *libraries, "-lm"],
-            folder,
-            subprocess.DEVNULL,
-        )
-        try:
-            child.wait(lambda: child.process.returncode == 0, _COMPILE_SECONDS)
-        except Breakdown:
-            raise FileError(f"Cannot compile {self.path}:\n{child.stderr.read_text(errors='replace')[:2000]}") from None
-        finally:
-            child.end()
+        command = [*compiler, "-shared", "-fPIC", *flags, *sources, "-o", str(library), *libraries, "-lm"]
+        if not any(_succeeds([*command, *marking], folder) for marking in _MARKING_FLAGS):
+            raise FileError(f"Cannot compile {self.path}:\n{(folder / 'stderr').read_text(errors='replace')[:2000]}")
         return library
 
 
-def _adapter(function: str, returns: str | None, parameters: list[Parameter], signature: Signature) -> str:
+def _succeeds(command: list[str], folder: Path) -> bool:
+    child = Child(command, folder, subprocess.DEVNULL)
+    try:
+        child.wait(lambda: child.process.returncode == 0, _COMPILE_SECONDS)
+    except Breakdown:
+        return False
+    finally:
+        child.end()
+    return True
+
+
+def _adapter(function: str, source: str, returns: str | None, parameters: list[Parameter], signature: Signature) -> str:
     """C that calls the function with one array in and one out. A struct's members go by the results' names."""
     names, lines, arguments, results = list(signature.outputs), [], [], []
     waiting = (f"mfref_in[{index}]" for index in range(len(signature.inputs)))
+
+    def is_struct(kind: str, length: int) -> bool:
+        """A type from a header is not seen here; it is a struct if it has to hold several results."""
+        if re.search(r"\bstruct\b", kind) or re.search(rf"(?:\}}|\bstruct\s+\w+)\s*\b{kind}\s*;", source):
+            return True
+        return length > 1 and not (_NUMBER_TYPE.search(kind) or _INTEGER_TYPE.search(kind))
+
     if returns:
-        results = (
-            ["mfref_result"]
-            if _NUMBER_TYPE.search(returns) or len(names) == 1
-            else [f"mfref_result.{name}" for name in names]
-        )
+        results = [f"mfref_result.{name}" for name in names] if is_struct(returns, len(names)) else ["mfref_result"]
     for index, (kind, role, length) in enumerate(parameters):
         local = f"mfref_{index}"
         arguments.append(next(waiting) if role == "value" else local)
@@ -140,9 +176,13 @@ def _adapter(function: str, returns: str | None, parameters: list[Parameter], si
             lines.append(f"{kind} {local}[] = {{{', '.join(next(waiting) for _ in range(length))}}};")
         elif role == "out":
             # Room to spare, in case the function writes more results than the signature names.
-            lines.append(f"{kind} {local}[{length + 256}] = {{0}};")
-            is_struct = length > 1 and not _NUMBER_TYPE.search(kind)
-            results += [f"{local}->{name}" for name in names] if is_struct else [f"{local}[{k}]" for k in range(length)]
+            spare = 0 if is_struct(kind, length) else 256
+            lines.append(
+                f"{kind} {local}[{length + spare}]; mfref_set({local}, {length} * sizeof *{local}, mfref_fill);"
+            )
+            results += [f"{local}[{k}]" for k in range(length)] if spare else [f"{local}->{name}" for name in names]
+    lines.append("mfref_set_stack(mfref_fill);")
     lines.append(f"{f'{returns} mfref_result = ' if returns else ''}{function}({', '.join(arguments)});")
     lines += [f"mfref_out[{index}] = {result};" for index, result in enumerate(results)]
-    return "\n".join([f"void {_ENTRY}(const double *mfref_in, double *mfref_out) {{", *lines, "}\n"])
+    entry = f"MFREF_EXPORT void {_ENTRY}(const double *mfref_in, double *mfref_out, int mfref_fill)"
+    return "\n".join([_PREAMBLE, f"{entry};", entry, "{", *lines, "}\n"])

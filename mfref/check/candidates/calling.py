@@ -5,7 +5,6 @@ A worker process loads this file by its path, so it imports nothing of mfref unt
 
 import contextlib
 import inspect
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -30,8 +29,7 @@ class Caller:
 
     def __call__(self, batch: Any, other_units: bool) -> tuple[Any, dict[int, str]]:
         """One row for each output, and what was raised at which points."""
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")
+        with np.errstate(all="ignore"):
             if self.vectorised is None:
                 self._learn(batch)
             if self.vectorised:
@@ -149,4 +147,6 @@ def _numbers(part: Any, name: str, unit: str) -> Any:
         return np.where(numbers.imag == 0, numbers.real, np.nan)
     if numbers.dtype.kind not in "fiu":
         raise WrongShape(f"returns a {type(part).__name__} for {name}, not numbers.")
+    if isinstance(part, np.ndarray) and hasattr(part, "mask"):  # under a mask lies whatever was there before
+        return np.where(part.mask, np.nan, numbers)
     return numbers.astype(float)

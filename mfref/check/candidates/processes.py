@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -14,9 +16,22 @@ import numpy as np
 
 from mfref.check.candidates.runner import Breakdown, Reply
 from mfref.check.points import Array
-from mfref.errors import UsageError
+from mfref.errors import UsageError, quoted
 
 MOST_OUTPUT = 50_000_000
+_ON_WINDOWS = sys.platform == "win32"
+_ENDING_SECONDS = 5
+
+
+def split_words(text: str, what: str) -> list[str]:
+    """A command line as words, by the rules of this system."""
+    # On Windows a backslash escapes only before a double quote, and a single quote is a letter like any other.
+    lexer = shlex.shlex(re.sub(r'\\+(?![\\"])', r"\g<0>\g<0>", text) if _ON_WINDOWS else text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"' if _ON_WINDOWS else "'\""
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise UsageError(f"Cannot split {what} {quoted(text)}: {error}.") from None
 
 
 class Child:
@@ -38,6 +53,7 @@ class Child:
                 )
             except (OSError, ValueError) as error:
                 raise UsageError(f"Cannot start {command[0]}: {getattr(error, 'strerror', error)}.") from None
+        self._guard = None if _ON_WINDOWS else _guard_of(self.process.pid)
 
     def wait(self, finished: Callable[[], bool], timeout: float) -> None:
         began = time.monotonic()
@@ -61,15 +77,33 @@ class Child:
 
     def end(self) -> None:
         """Kill it and whatever it started."""
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self.process.pid)], capture_output=True, check=False)
+        if _ON_WINDOWS:
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                command = ["taskkill", "/F", "/T", "/PID", str(self.process.pid)]
+                quiet = subprocess.DEVNULL
+                subprocess.run(command, stdout=quiet, stderr=quiet, timeout=_ENDING_SECONDS, check=False)
         else:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
-        if self.process.stdin:
-            with contextlib.suppress(OSError):
-                self.process.stdin.close()
+        for process in filter(None, (self._guard, self.process)):
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                process.kill()
+                process.wait(_ENDING_SECONDS)
+            if process.stdin:
+                with contextlib.suppress(OSError):
+                    process.stdin.close()
+
+
+def _guard_of(group: int) -> subprocess.Popen[bytes]:
+    """A shell that kills the group when its input closes, which it does however this process ends."""
+    return subprocess.Popen(
+        f"read line; kill -s KILL -- -{group}",
+        shell=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 class Server:

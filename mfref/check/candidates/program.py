@@ -1,6 +1,5 @@
 """Any program that reads CSV points on standard input and writes CSV results."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -9,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mfref.check.candidates.processes import Child
+from mfref.check.candidates.processes import Child, split_words
 from mfref.check.candidates.runner import Breakdown, Call, Code, Reply
 from mfref.check.points import Array
 from mfref.check.signature import Signature
-from mfref.errors import MfrefError, UsageError, quoted
+from mfref.errors import MfrefError, UsageError
 from mfref.formats.tables import read_table, write_table
 from mfref.units.text import si_unit, size_of
 
@@ -28,13 +27,9 @@ class Program(Code):
     """
 
     def __init__(self, command: str | Sequence[str]) -> None:
-        try:
-            words = shlex.split(command, posix=os.name != "nt") if isinstance(command, str) else list(map(str, command))
-        except ValueError as error:
-            raise UsageError(f"Cannot split the command {quoted(command)}: {error}.") from None
-        if not words:
+        self.words = split_words(command, "the command") if isinstance(command, str) else list(map(str, command))
+        if not self.words:
             raise UsageError("The command is empty.")
-        self.words = [word.strip('"') for word in words] if os.name == "nt" else words
         self.name = shlex.join(self.words)
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:

@@ -4,6 +4,7 @@ import ctypes
 import json
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,9 +12,10 @@ from typing import Any
 
 from mfref.check.candidates.calling import Caller, Unusable, WrongShape
 from mfref.check.candidates.processes import Server
-from mfref.check.candidates.runner import Breakdown, Call, Code, Reply, source_of, split_target
+from mfref.check.candidates.runner import Breakdown, Call, Code, Reply, shown_path, source_of, split_target
+from mfref.check.candidates.stated import stated_by_callable, stated_in_python
 from mfref.check.points import Array
-from mfref.check.signature import Signature, parse_signature, stated_in
+from mfref.check.signature import Signature, parse_signature
 from mfref.errors import UsageError
 from mfref.formats.files import PathLike
 from mfref.tyre import Tyre
@@ -29,7 +31,7 @@ class InProcess(Code):
         self.name = name or str(getattr(function, "__name__", type(function).__name__))
 
     def stated_signature(self) -> str | None:
-        return stated_in(self.function.__doc__ or "")
+        return stated_by_callable(self.function, self.name)
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
         caller = Caller(self.function, signature.inputs, signature.outputs)
@@ -45,9 +47,11 @@ class InProcess(Code):
 
             # A thread is the one way to wait with a limit that works on every system.
             thread = threading.Thread(target=work, daemon=True)
-            thread.start()
             try:
-                thread.join(timeout)
+                # Here, since a thread that is abandoned would never put the filters back.
+                with warnings.catch_warnings(action="ignore"):
+                    thread.start()
+                    thread.join(timeout)
             finally:
                 if late := not outcome:
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
@@ -81,18 +85,15 @@ def another_tyre(candidate: Tyre, reference: Tyre, signature: str | None) -> InP
 
 
 class PythonFile(Code):
-    """The function NAME of FILE.py:NAME."""
+    """The function NAME of FILE.py:NAME. NAME may be a method, as in `tyre.lateral`."""
 
     def __init__(self, target: PathLike, name: str | None = None) -> None:
-        self.path, self.function = split_target(target, name)
-        self.name = f"{self.path.name}:{self.function}"
+        self.path, self.function = split_target(target, name, dotted=True)
+        self.name = f"{shown_path(self.path)}:{self.function}"
         self.source = source_of(self.path)
 
     def stated_signature(self) -> str | None:
-        # One file may hold several functions, each with a signature in its docstring.
-        return stated_in(self.source.partition(f"def {self.function}(")[2].partition("\ndef ")[0]) or stated_in(
-            self.source
-        )
+        return stated_in_python(self.source, self.function)
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
         return in_worker(

@@ -1,6 +1,7 @@
 """What all candidates share: units on the way in and out, a time limit, and finding the input that broke one."""
 
 import tempfile
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -19,6 +20,9 @@ from mfref.formats.files import PathLike, decode, read_bytes
 
 _LARGEST_SOURCE = 20_000_000
 _SHORTEST_TRIAL = 0.5
+# A check borrows what the whole process shares: the warning filters, and hypothesis's home and random seed.
+# Two that overlapped would each put back what the other had set.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class Breakdown(Exception):
@@ -71,6 +75,7 @@ class Runner:
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
+            cleanup.enter_context(_ONE_AT_A_TIME)
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="mfref-", ignore_cleanup_errors=True))
             self._call = self._code.prepare(self.signature, Path(folder), cleanup)
             self._cleanup = cleanup.pop_all()
@@ -117,16 +122,26 @@ class Runner:
         return Finding(breakdown.kind, (), f"{where} the candidate {breakdown.what}{hint}", point)
 
 
-def split_target(target: PathLike, name: str | None) -> tuple[Path, str]:
+def split_target(target: PathLike, name: str | None, *, dotted: bool = False) -> tuple[Path, str]:
     """FILE:NAME as its two parts. Without a name, the function is named like the file."""
+
+    def is_name(text: str) -> bool:
+        return all(map(str.isidentifier, text.split(".") if dotted else [text]))
+
     path, colon, tail = str(target).rpartition(":")
-    if name is None and colon and len(path) > 1 and tail.isidentifier():  # one letter is a Windows drive
+    if name is None and colon and len(path) > 1 and is_name(tail):  # one letter is a Windows drive
         target, name = path, tail
     name = name or Path(target).stem
-    if not (name.isidentifier() and name.isascii()):
+    if not (is_name(name) and name.isascii()):
         raise UsageError(f"{quoted(name)} is not the name of a function. Write FILE:NAME.")
     return Path(target), name
 
 
+def shown_path(path: Path) -> str:
+    """From the working folder, which tells front/tyre.c from rear/tyre.c. A file elsewhere goes by its name."""
+    whole, here = path.parent.resolve() / path.name, Path.cwd().resolve()
+    return whole.relative_to(here).as_posix() if whole.is_relative_to(here) else path.name
+
+
 def source_of(path: Path) -> str:
-    return decode(read_bytes(path, _LARGEST_SOURCE), path)
+    return decode(read_bytes(path, _LARGEST_SOURCE), path).replace("\r\n", "\n").replace("\r", "\n")

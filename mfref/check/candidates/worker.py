@@ -8,12 +8,20 @@ import importlib.util
 import json
 import os
 import sys
+import warnings
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+
+# Bytes of 0xFF are NaN in a float, and -1 in an integer. Zeros show what NaN hides, as in fmax(*Fy, 0).
+_FILLS = (0xFF, 0x00)
+# GCC's -ftrivial-auto-var-init=pattern fills a variable that was never set with 0xFE; clang's gives NaN.
+_NEVER_SET = [np.frombuffer(b"\xfe" * 8, kind)[0].item() for kind in (np.float64, np.float32, np.int32, np.int64)]
+_SPARE = 256
 
 
 def load_module(name: str, path: Path) -> ModuleType:
@@ -28,28 +36,57 @@ def load_module(name: str, path: Path) -> ModuleType:
 def python_function(job: dict[str, Any]) -> Callable[..., Any]:
     path = Path(job["path"])
     sys.path[0] = str(path.parent)  # as if it were run as a script
-    function = getattr(load_module("mfref_candidate", path), job["name"])
+    function = attrgetter(job["name"])(load_module("mfref_candidate", path))
     if not callable(function):
         raise TypeError(f"{job['name']} is not a function")
     return function
 
 
-def c_function(job: dict[str, Any]) -> Callable[..., Any]:
-    """`parameters` holds a C type, a role (value, in or out) and a length for each."""
-    types: dict[str, Any] = {"double": ctypes.c_double, "float": ctypes.c_float}
-    function = ctypes.CDLL(job["path"])[job["name"]]
-    function.restype = types.get(job["returns"])
+class Compiled:
+    """`parameters` holds a C type, a role (value, in or out) and a length for each.
 
-    def call(*values: float) -> tuple[float, ...]:
-        waiting, arguments, results = iter(values), [], []
-        for kind, role, length in job["parameters"]:
-            numbers = [float("nan") if role == "out" else float(next(waiting)) for _ in range(length)]
-            arguments.append(types[kind](*numbers) if role == "value" else (types[kind] * length)(*numbers))
-            results += [arguments[-1]] if role == "out" else []
-        returned = function(*arguments)
-        return (*([returned] if function.restype else []), *(value for result in results for value in result))
+    The role `fill` is an adapter's, and takes the byte with which it fills the memory that it hands to the function.
+    """
 
-    return call
+    def __init__(self, job: dict[str, Any]) -> None:
+        types: dict[str, Any] = {"double": ctypes.c_double, "float": ctypes.c_float, "int": ctypes.c_int}
+        self.function = ctypes.CDLL(job["path"])[job["name"]]
+        self.function.restype = types.get(job["returns"])
+        self.parameters = [(types[kind], role, length) for kind, role, length in job["parameters"]]
+        self.outputs = list(job["outputs"])
+
+    def __call__(self, batch: Any, other_units: bool) -> tuple[Any, dict[int, str]]:
+        """Each point is run on memory that is filled in two ways. A result that follows the filling is no result."""
+        points = batch.T.tolist()
+        first, second = (np.array([self._once(point, fill) for point in points]) for fill in _FILLS)
+        unwritten = np.isin(first, _NEVER_SET)
+        if (differs := ~_same(first, second)).any():
+            # Code that keeps a state differs from call to call as well, and that is for the laws to find.
+            unwritten |= differs & _same(first, np.array([self._once(point, _FILLS[0]) for point in points]))
+        errors = {
+            int(index): f"no error, but leaves {', '.join(np.array(self.outputs)[unwritten[index]])} unwritten"
+            for index in np.flatnonzero(unwritten.any(axis=1))
+        }
+        return np.where(unwritten, np.nan, first).T, errors
+
+    def _once(self, point: list[float], fill: int) -> list[float]:
+        waiting, arguments, buffers = iter(point), [], []
+        for kind, role, length in self.parameters:
+            if role == "out":
+                arguments.append((kind * (length + _SPARE))())
+                ctypes.memset(arguments[-1], fill, ctypes.sizeof(arguments[-1]))
+                buffers.append((arguments[-1], length))
+            elif role == "in":
+                arguments.append((kind * length)(*(next(waiting) for _ in range(length))))
+            else:
+                arguments.append(kind(fill if role == "fill" else next(waiting)))
+        returned = self.function(*arguments)
+        written = [value for buffer, length in buffers for value in buffer[:length]]
+        return [returned, *written] if self.function.restype else written
+
+
+def _same(first: Any, second: Any) -> Any:
+    return (first == second) | (np.isnan(first) & np.isnan(second))
 
 
 def serve(folder: Path) -> None:
@@ -58,15 +95,17 @@ def serve(folder: Path) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     calling = load_module("mfref_calling", Path(__file__).with_name("calling.py"))
     try:
-        function = c_function(job) if "parameters" in job else python_function(job)
+        caller = (
+            Compiled(job)
+            if "parameters" in job
+            else calling.Caller(python_function(job), job["inputs"], job["outputs"])
+        )
     except (Exception, SystemExit) as error:
         (folder / "unusable").write_text(f"Cannot load {job['shown']}: {type(error).__name__}: {error}", "utf-8")
         return
     finally:
         (folder / "ready").touch()
-    caller = calling.Caller(function, job["inputs"], job["outputs"])
-    if "parameters" in job:
-        caller.vectorised = False
+    warnings.simplefilter("ignore")
     for line in requests:
         try:
             values, errors = caller(np.fromfile(folder / "request").reshape(-1, len(job["inputs"])).T, bool(int(line)))
@@ -74,7 +113,7 @@ def serve(folder: Path) -> None:
             (folder / "errors").write_text(
                 "".join(f"{index} {text}\n" for index, text in errors.items()), "utf-8", "replace"
             )
-            if caller.quantities:
+            if getattr(caller, "quantities", False):
                 (folder / "quantities").touch()
         except calling.WrongShape as error:
             (folder / "shape").write_text(str(error), "utf-8", "replace")
