@@ -72,8 +72,11 @@ def main() -> None:
 def run() -> None:
     # Importing sympy makes a great many objects and no garbage.
     gc.set_threshold(100_000)
-    # A CI server ends a job with SIGTERM; unwinding ends the candidate's processes and removes drafts.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A CI server or a closed terminal ends a job by a signal; unwinding ends the candidate and removes drafts.
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"):
+        # Each system has only some of them, and one that is ignored, as by nohup, stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -2,9 +2,9 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, settings
 from hypothesis import strategies as st
@@ -31,25 +31,31 @@ def _values(name: str, span: tuple[float, float]) -> st.SearchStrategy[float]:
     return st.one_of(*choices, st.sampled_from(span))
 
 
-@contextmanager
-def _quietly(examples: int, *phases: Phase) -> Iterator[Any]:
-    """Settings that hold whatever profile the user has loaded, and leave no .hypothesis folder behind."""
+def _run(test: Callable[[Point], None], strategy: st.SearchStrategy[Point], examples: int, *phases: Phase) -> None:
+    """Run a property whatever profile the user has loaded, and leave hypothesis as it was, with no folder behind."""
+    chosen = settings(
+        max_examples=examples,
+        phases=phases,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        report_multiple_bugs=False,
+        print_blob=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+        backend="hypothesis",
+    )
+    # `given` refuses to be called inside a user's property, which it knows by the thread.
+    with ThreadPoolExecutor(1) as elsewhere:
+        as_property = elsewhere.submit(lambda: chosen(given(strategy)(test))).result()
+    # There is no public way to read the home that does not also fix it.
+    home = vars(configuration).get("__hypothesis_home_directory")
     with tempfile.TemporaryDirectory(prefix="mfref-", ignore_cleanup_errors=True) as folder:
         configuration.set_hypothesis_home_dir(folder)
         try:
-            yield settings(
-                max_examples=examples,
-                phases=phases,
-                derandomize=True,
-                database=None,
-                deadline=None,
-                report_multiple_bugs=False,
-                print_blob=False,
-                suppress_health_check=list(HealthCheck),
-                verbosity=Verbosity.quiet,
-            )
+            as_property()
         finally:
-            configuration.set_hypothesis_home_dir(None)
+            configuration.set_hypothesis_home_dir(home)
 
 
 def drawn_points(spans: Spans, count: int) -> list[Point]:
@@ -59,8 +65,12 @@ def drawn_points(spans: Spans, count: int) -> list[Point]:
     def gather(point: Point) -> None:
         points.append(point)
 
-    with _quietly(count, Phase.generate) as chosen:
-        chosen(given(st.fixed_dictionaries({name: _values(name, span) for name, span in spans.items()}))(gather))()
+    _run(
+        gather,
+        st.fixed_dictionaries({name: _values(name, span) for name, span in spans.items()}),
+        count,
+        Phase.generate,
+    )
     return points
 
 
@@ -88,6 +98,6 @@ def shrunk(known: Point, spans: Spans, breaks: Callable[[Point], bool], deadline
     near = {name: st.one_of(values, st.just(known[name])) for name, values in anywhere.items()}
     for strategy in (st.fixed_dictionaries(anywhere), st.one_of(st.fixed_dictionaries(near), st.just(known))):
         if len(found) == 1:
-            with _quietly(40, Phase.generate, Phase.shrink) as chosen, suppress(_Broken, _OutOfTime, Flaky):
-                chosen(given(strategy)(holds))()
+            with suppress(_Broken, _OutOfTime, Flaky):
+                _run(holds, strategy, 40, Phase.generate, Phase.shrink)
     return found[-1]

@@ -19,8 +19,10 @@ def render(report: Report) -> str:
     root = ElementTree.Element("testsuites")
     name = printable(f"{report.candidate} against {report.reference}")
     suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
+    # CI servers merge tests that share a class and a name, and split a class at its dots.
+    classname = f"mfref.{name.replace('.', '_')}"
     for case_id, (status, message) in found.items():
-        element = ElementTree.SubElement(suite, "testcase", classname="mfref", name=case_id)
+        element = ElementTree.SubElement(suite, "testcase", classname=classname, name=case_id)
         if status != "passed":
             text = printable(message)  # XML cannot hold control characters, even escaped
             ElementTree.SubElement(
