@@ -83,12 +83,21 @@ def test_no_candidate_outlives_a_signal(tmp_path, words, name, status):
 def test_different_checks_have_different_junit_classes(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     classes = []
-    for folder in ("front", "rear"):
-        Path(folder).mkdir()
+    for folder, signature in [("front", LATERAL), ("rear", LATERAL), ("rear", LATERAL.replace("Fy", "Fy0"))]:
+        Path(folder).mkdir(exist_ok=True)
         Path(folder, "tyre.py").write_text((EXAMPLES / "my_tyre.py").read_text())
-        command("check", "bakker1987", "--python", f"{folder}/tyre.py:lateral", "--junit", "report.xml")
+        command(
+            "check",
+            "bakker1987",
+            "--python",
+            f"{folder}/tyre.py:lateral",
+            "--signature",
+            signature,
+            "--junit",
+            "report.xml",
+        )
         classes += {case.get("classname") for case in ElementTree.parse("report.xml").iter("testcase")}
-    assert len(classes) == len(set(classes)) == 2
+    assert len(classes) == len(set(classes)) == 3
 
 
 def broken_laws(*_):

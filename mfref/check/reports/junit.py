@@ -20,7 +20,7 @@ def render(report: Report) -> str:
     name = printable(f"{report.candidate} against {report.reference}")
     suite = ElementTree.SubElement(root, "testsuite", {key: str(count) for key, count in counts.items()}, name=name)
     # CI servers merge tests that share a class and a name, and split a class at its dots.
-    classname = f"mfref.{name.replace('.', '_')}"
+    classname = "mfref." + printable(f"{name} ({report.signature})" if report.signature else name).replace(".", "_")
     for case_id, (status, message) in found.items():
         element = ElementTree.SubElement(suite, "testcase", classname=classname, name=case_id)
         if status != "passed":
