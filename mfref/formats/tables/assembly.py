@@ -1,17 +1,24 @@
-"""From blocks of numbers as written to one table in SI."""
+"""From blocks of numbers as written, and the inputs in the names of files and sheets, to one table in SI."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Sequence
+from pathlib import PurePath
 
 import numpy as np
 
 from mfref.errors import FileError, UnitError, UsageError
-from mfref.formats.tables import filename, limits
-from mfref.formats.tables.names import INPUTS, SLIPS
-from mfref.formats.tables.request import Request
+from mfref.formats.tables import limits
+from mfref.formats.tables.headings import Heading, Request, is_unit, settled
+from mfref.formats.tables.names import ALIAS, INPUTS, SLIPS, canonical
 from mfref.formats.tables.table import Block, Table, Values
-from mfref.units.text import example_unit, kind_of, size_of
+from mfref.units.text import example_unit, kind_of, plain, size_of
 
 _LIKELY_UNITS = {"1": ("1", "%"), "N": ("N", "kN"), "rad": ("deg", "rad")}
+_PART = re.compile(
+    rf"(?<![^\W_])(?P<label>{ALIAS})(?P<gap>[=_ ]?)(?P<number>[-+]?[0-9]{{1,9}}(?:[.p][0-9]+)?)"
+    r"(?P<unit>[^\W\d_]+|[%°])?(?=[_ ]|-[a-z]|$)",
+    re.IGNORECASE,
+)
 
 
 def assemble(name: str, blocks: Sequence[Block], request: Request, notes: Sequence[str] = ()) -> Table:
@@ -24,7 +31,7 @@ def assemble(name: str, blocks: Sequence[Block], request: Request, notes: Sequen
     for column in request.constants:
         if column in units:
             raise UsageError(f"{name} has its own {column}, so it cannot also be given as a constant (--{column}).")
-    named = filename.constants(name, request, known={*units, *request.constants})
+    named = _in_name(name, request, known={*units, *request.constants})
     _demand_units(
         name,
         {column for block in blocks for column, values in block.columns.items() if values.unit is None},
@@ -87,3 +94,20 @@ def _checked(name: str, block: Block, request: Request, notes: list[str]) -> Val
             raise FileError(f"{place}: {name} has no value, and every row needs one. Fill it in or remove the row.")
         notes.append(f"{name} is not given in {blank.sum()} of {block.length} rows, first at {place}.")
     return values
+
+
+def _in_name(file: str, request: Request, known: Container[str]) -> dict[str, tuple[float, str | None]]:
+    """The number and unit of each input in the name that is not `known` already."""
+    found: dict[str, tuple[float, str | None]] = {}
+    for part in _PART.finditer(plain(PurePath(file).stem)):
+        name, unit = canonical(part["label"]), part["unit"]
+        if name not in INPUTS or name in known or (unit and not is_unit(unit, INPUTS[name])):
+            continue
+        if not unit and (part["gap"] in ("_", " ") or part["label"].lower() in ("v", "p")):
+            continue  # load_2 and v2 are likelier to count files
+        # The option may be meant for the columns of other files, so the name's own unit wins.
+        unit = unit or settled(Heading(name, None, part["label"]), request, file).unit
+        value = float(part["number"].lower().replace("p", ".")), unit
+        if found.setdefault(name, value) != value:
+            raise FileError(f"The name of {file} gives two values of {name}. Rename it, or give --{name}.")
+    return found

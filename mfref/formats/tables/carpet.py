@@ -9,12 +9,20 @@ import numpy as np
 
 from mfref.errors import FileError, UsageError, quoted
 from mfref.formats.tables import limits
-from mfref.formats.tables.body import Body
-from mfref.formats.tables.cells import DecimalMark, decimal_mark, is_number, number, unit_in
-from mfref.formats.tables.grid import Cell, Grid, Numbers, Row
-from mfref.formats.tables.headings import Heading, ignoring, is_unit, mentioned, settled
+from mfref.formats.tables.grid import (
+    Body,
+    Cell,
+    DecimalMark,
+    Grid,
+    Numbers,
+    Row,
+    decimal_mark,
+    is_number,
+    number,
+    unit_in,
+)
+from mfref.formats.tables.headings import Heading, Request, ignoring, is_unit, mentioned, settled
 from mfref.formats.tables.names import OUTPUTS, SLIPS, canonical, key, split_unit
-from mfref.formats.tables.request import Request
 from mfref.formats.tables.table import Block, CarpetShape, Column
 
 

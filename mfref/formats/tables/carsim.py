@@ -10,10 +10,9 @@ from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.formats.tables import limits
 from mfref.formats.tables.assembly import assemble
 from mfref.formats.tables.carpet import block_of
-from mfref.formats.tables.cells import DecimalMark, digits
 from mfref.formats.tables.delimited import with_line_feeds
-from mfref.formats.tables.headings import Heading, settled
-from mfref.formats.tables.request import Request
+from mfref.formats.tables.grid import DecimalMark, digits
+from mfref.formats.tables.headings import Heading, Request, settled
 from mfref.formats.tables.table import Block, Column, Table
 from mfref.formats.tables.unsigned import as_unsigned_carpet
 from mfref.units.text import parse_number, si_unit, size_of

@@ -1,17 +1,19 @@
-"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
+"""Reading and writing text with commas, semicolons, tabs, bars or spaces between its cells."""
 
 import csv
+import io
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
+from typing import Any, BinaryIO
 
 import numpy as np
+import orjson
+from numpy.typing import NDArray
 
 from mfref.errors import FileError
 from mfref.formats.tables import limits
-from mfref.formats.tables.cells import SPREADSHEET_ERROR
-from mfref.formats.tables.grid import Cell, Numbers, Row, row_of
+from mfref.formats.tables.grid import SPREADSHEET_ERROR, Cell, Numbers, Row, row_of
 from mfref.formats.tables.headings import mentioned
 from mfref.formats.tables.names import ALIAS
 
@@ -25,6 +27,7 @@ _WORD = re.compile(
     rf'"[^"]{{0,200}}"|(?:(?:{ALIAS})(?![^\s\[(（])|[^\s\[(（]+)(?: ?[\[(（][^\])）]{{0,48}}[\])）])?(?!\S)|\S+',
     re.IGNORECASE,
 )
+_BATCH_ROWS = 16_384
 
 
 def with_line_feeds(text: str, name: str) -> str:
@@ -54,12 +57,15 @@ class Delimited:
         lines = ["", *self._text.split("\n")]
         for number, column in places:
             following = ((later, lines[later]) for later in range(number + 1, len(lines)))
-            yield Row(number, self.split(number, lines[number], following)).at(column)
+            yield Row(number, self._split(number, lines[number], following)).at(column)
 
-    def batches(self, after: int) -> Iterator["_Lines"]:
-        return (_Lines(self, first, text) for first, text in self._pieces(after))
+    def rows(self, after: int = 0) -> Iterator[Row]:
+        return (row for piece in self._pieces(after) for row in self._rows(*piece))
 
-    def split(self, number: int, line: str, following: Iterator[tuple[int, str]]) -> list[Cell]:
+    def batches(self, after: int, columns: Collection[int], width: int, mark: str) -> Iterator[Numbers | Iterator[Row]]:
+        return (self._numbers(*piece, columns, width, mark) or self._rows(*piece) for piece in self._pieces(after))
+
+    def _split(self, number: int, line: str, following: Iterator[tuple[int, str]]) -> list[Cell]:
         delimiter = self.delimiter or SPACES
         if delimiter == SPACES:
             return [word.strip('"') for word in _WORD.findall(line)]
@@ -111,40 +117,26 @@ class Delimited:
         dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
         return dialect.delimiter if dialect and dialect.delimiter else SPACES
 
-
-def _outline(line: str) -> str:
-    """The line with 0 for each word or number, so that the library weighs only the pattern of cells."""
-    if _NUMBERS_ONLY.fullmatch(line) and re.search(r"[0-9][ ;\t|]+[-+−0-9]", line):
-        line = re.sub(r"(?<=[0-9]),(?=[0-9])", "", line)  # decimal commas, since something else parts the numbers
-    return re.sub(r"[^,;\t|]+", "0", re.sub(r'"[^"]*"', "0", line))
-
-
-@dataclass(frozen=True)
-class _Lines:
-    grid: Delimited
-    first: int
-    text: str
-
-    def rows(self) -> Iterator[Row]:
-        lines = enumerate(self.text.split("\n"), self.first)
+    def _rows(self, first: int, text: str) -> Iterator[Row]:
+        lines = enumerate(text.split("\n"), first)
         for number, line in lines:
             if line and not line.isspace():
                 comment = bool(_COMMENT.match(line))
-                row = row_of(number, self.grid.split(number, line, iter(()) if comment else lines), comment)
-                limits.enforce(len(row.cells), limits.COLUMNS, "columns", self.grid.where)
+                row = row_of(number, self._split(number, line, iter(()) if comment else lines), comment)
+                limits.enforce(len(row.cells), limits.COLUMNS, "columns", self.where)
                 if row.cells:
                     yield row
 
-    def plain_numbers(self, columns: Collection[int], width: int, decimal_mark: str) -> Numbers | None:
-        text, delimiter = self.text, self.grid.delimiter or SPACES
+    def _numbers(self, first: int, text: str, columns: Collection[int], width: int, mark: str) -> Numbers | None:
+        delimiter = self.delimiter or SPACES
         if not text.strip() or (any(sign in text for sign in "#%`") and _COMMENT.search(text)):
             return None
-        if decimal_mark == ",":
+        if mark == ",":
             if delimiter == "," or "." in text:
                 return None
             text = text.replace(",", ".")
         lines = text.split("\n")
-        numbers = np.arange(self.first, self.first + len(lines))
+        numbers = np.arange(first, first + len(lines))
         if "" in lines:
             numbers, lines = numbers[np.fromiter(map(bool, lines), bool)], list(filter(None, lines))
         spare = int(delimiter != SPACES and lines[0].endswith(delimiter) and lines[0].count(delimiter) == width)
@@ -159,3 +151,26 @@ class _Lines:
         if len(table) != len(lines) or (spare and (table[str(width)] != "").any()):
             return None
         return Numbers(numbers, {i: np.where(np.isnan(table[str(i)]), np.inf, table[str(i)]) for i in columns})
+
+
+def _outline(line: str) -> str:
+    """The line with 0 for each word or number, so that the library weighs only the pattern of cells."""
+    if _NUMBERS_ONLY.fullmatch(line) and re.search(r"[0-9][ ;\t|]+[-+−0-9]", line):
+        line = re.sub(r"(?<=[0-9]),(?=[0-9])", "", line)  # decimal commas, since something else parts the numbers
+    return re.sub(r"[^,;\t|]+", "0", re.sub(r'"[^"]*"', "0", line))
+
+
+def write_table(file: BinaryIO, columns: Mapping[str, NDArray[Any]], units: Mapping[str, str]) -> None:
+    """Write CSV that reads back to the same doubles.
+
+    The columns are broadcast and flattened under `name [unit]` headers. What is not finite is left blank.
+    """
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(f"{name} [{units[name]}]" for name in columns)
+    arrays = np.broadcast_arrays(*columns.values())
+    file.write(header.getvalue().encode())
+    for start in range(0, arrays[0].size if arrays else 0, _BATCH_ROWS):
+        rows = np.column_stack([array.flat[start : start + _BATCH_ROWS] for array in arrays]).astype(float)
+        # Printing is the whole cost, and orjson prints the shortest exact digits ten times faster than repr.
+        nested = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)
+        file.write(nested[2:-2].replace(b"],[", b"\n").replace(b"null", b"") + b"\n")

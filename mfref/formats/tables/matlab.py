@@ -11,10 +11,9 @@ import numpy as np
 from mfref.errors import FileError
 from mfref.formats.tables import limits
 from mfref.formats.tables.assembly import assemble
-from mfref.formats.tables.damage import unpacking
-from mfref.formats.tables.headings import identify
+from mfref.formats.tables.headings import Request, identify
+from mfref.formats.tables.limits import unpacking
 from mfref.formats.tables.objects import block_of_arrays
-from mfref.formats.tables.request import Request
 from mfref.formats.tables.table import Table
 
 _NEGATED_IN_SAE = ("Fz", "alpha", "Fy", "My", "Mz", "Fy0", "Mz0")

@@ -7,8 +7,7 @@ import numpy as np
 
 from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import limits
-from mfref.formats.tables.headings import Heading, identify, recognise
-from mfref.formats.tables.request import Request
+from mfref.formats.tables.headings import Heading, Request, identify, recognise
 from mfref.formats.tables.table import Block, Column, Values
 from mfref.units import gate
 

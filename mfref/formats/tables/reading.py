@@ -10,8 +10,8 @@ from mfref.formats.files import PathLike, decode, read_bytes
 from mfref.formats.tables import carsim, limits, matlab, objects, workbook
 from mfref.formats.tables.assembly import assemble
 from mfref.formats.tables.delimited import Delimited
+from mfref.formats.tables.headings import Request
 from mfref.formats.tables.layout import read_grid
-from mfref.formats.tables.request import Request
 from mfref.formats.tables.table import Table
 
 _UNNAMED = "the data"
