@@ -13,6 +13,7 @@ from mfref.errors import FileError
 
 PathLike = str | os.PathLike[str]
 _PIECE = 1 << 20
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -31,14 +32,12 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def decode(data: bytes, path: PathLike) -> str:
-    """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252."""
-    from charset_normalizer import from_bytes
+    """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252. Of other encodings, only ASCII is right."""
+    from chardet import detect
 
-    # GB2312 is the everyday part of GBK. The whole would take Windows-1252's '°]' and '·m' for Chinese characters.
-    match = from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "gb2312", "cp1252"]).best()
-    if match is None:
-        raise FileError(f"{path} is not text in UTF-8, UTF-16, GBK or Windows-1252.")
-    return str(match)
+    # A table has too few letters to choose among all encodings.
+    encoding = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    return data.decode(encoding or "utf-8", "replace")
 
 
 @contextmanager
@@ -51,6 +50,9 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
             return
         target = target.resolve()
+        # Replacing asks only for the folder's permission, and root is never refused.
+        if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise FileError(f"Cannot write {path}: it is read-only. Choose another name, or make it writable.")
         draft = target.with_name(f".mfref-{secrets.token_hex(6)}.tmp")
         try:
             with draft.open("xb") as file:

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from scipy.io import savemat
 
 from mfref.errors import FileError
 from mfref.formats.tables import limits, read_table
+
+XLS = Path(__file__).parent / "data" / "small.xls"
 
 
 def test_sheets_of_points_are_stacked(book):
@@ -47,6 +50,32 @@ def test_the_unpacked_size_of_a_workbook_is_limited(book, monkeypatch):
 def test_a_damaged_workbook(book, saved):
     with pytest.raises(FileError, match="cannot be read as an Excel workbook"):
         read_table(saved(book({"data": [["Fz [N]"], [1]]}).read_bytes()[:900], "cut.xlsx"))
+
+
+def test_an_old_workbook_with_a_hidden_sheet():
+    assert read_table(XLS).columns == {"Fz": [4000], "Fy": [-1000.5]}
+
+
+def test_an_old_workbook_whose_sectors_form_a_loop(saved):
+    data = bytearray(XLS.read_bytes())
+    (directory,), (allocation,) = struct.unpack_from("<I", data, 48), struct.unpack_from("<I", data, 76)
+    struct.pack_into("<I", data, 512 * (allocation + 1) + 4 * directory, directory)
+    with pytest.raises(FileError, match="cannot be read as an Excel workbook"):
+        read_table(saved(bytes(data), "loop.xls"))
+
+
+def test_unpacking_has_a_time_limit(monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKING_SECONDS", 0)
+    with pytest.raises(FileError, match="no end after 0 s"):
+        read_table(XLS)
+
+
+@pytest.mark.parametrize("kind", [0, 200])
+def test_a_matlab_file_with_an_unknown_type_of_number(saved, kind):
+    savemat(path := saved(b"", "run.mat"), {"Fz": [1.0, 2.0]})
+    data = path.read_bytes().replace(struct.pack("<II", 9, 16), struct.pack("<II", kind, 16))
+    with pytest.raises(FileError, match="cannot be read as a MATLAB file"):
+        read_table(saved(data, "run.mat"), units={"Fz": "N"})
 
 
 def test_consortium_files_go_from_sae_to_iso(tmp_path):

@@ -70,6 +70,12 @@ def test_every_form_gives_the_same_numbers(form):
         ("Radlast [N],Schräglaufwinkel (°),Seitenkraft [N]", "cp1252"),
         *(("载荷 [N],侧偏角 [°],侧向力 [N]", encoding) for encoding in ("gbk", "utf-8", "utf-8-sig", "utf-16")),
         ("Fz [N],α [deg],Fy [N]", "utf-8"),
+        ("Fz [N],α [deg],Fy [N]", "utf-16-le"),
+        ("# タイヤ試験データ表\nFz [N],alpha [deg],Fy [N]", "cp932"),
+        ("# Měření pneumatiky ť\nFz [N],alpha [°],Fy [N]", "cp1250"),
+        ("Испытание шины\nFz [N],alpha [°],Fy [N]", "cp1251"),
+        ("타이어 시험\nFz [N],alpha [deg],Fy [N]", "cp949"),
+        ("輪胎測試\nFz [N],alpha [deg],Fy [N]", "big5"),
     ],
 )
 def test_encodings(saved, header, encoding, repeats):
@@ -138,7 +144,7 @@ def test_a_units_row_may_start_with_per_cent():
 def test_sl_wins_over_sr_and_the_rest_is_noted():
     table = read_table(b"SR [1],SL [1],speed [rpm],-Fy [N]\n-1,0.1,500,3\n")
     assert table.columns == {"kappa": [0.1]}
-    assert table.notes == ("the data line 1: ignored the columns 'SR [1]', 'speed [rpm]', '-Fy [N]'.",)
+    assert table.notes == ("the data: ignored the columns 'SR [1]', 'speed [rpm]', '-Fy [N]'.",)
 
 
 def test_terms_are_exact_and_of_their_own_kind():
@@ -170,7 +176,7 @@ def test_no_row_is_dropped_in_silence():
 
 def test_inputs_in_the_name_of_the_file(saved):
     path = saved("SA [rad];FY [N]\n0.1;-5.5\n", "run_v2_FZ3kN_kappa-0.1_gamma0p05.csv")
-    with pytest.raises(UnitError, match=r"kappa \(in the name of the file\)"):
+    with pytest.raises(UnitError, match=r"kappa \(in the name of the file or sheet\)"):
         read_table(path)
     table = read_table(path, units={"kappa": "1", "gamma": "rad"}, constants={"p": 2e5})
     assert table.columns == {"Fz": 3000, "kappa": -0.1, "alpha": 0.1, "gamma": 0.05, "p": 2e5, "Fy": -5.5}
@@ -199,7 +205,7 @@ def test_limits(text, what):
 def test_importing_is_cheap():
     code = "import sys, mfref.formats.tables; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"clevercsv", "python_calamine", "openpyxl", "scipy", "pint", "pandas"} & set(loaded)
+    assert not {"chardet", "python_calamine", "scipy", "pint", "pandas"} & set(loaded)
 
 
 @pytest.mark.parametrize("delimiter", [";", "\t", " ", "; "])

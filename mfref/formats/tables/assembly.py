@@ -6,48 +6,87 @@ from pathlib import PurePath
 
 import numpy as np
 
-from mfref.errors import FileError, UnitError, UsageError
+from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.formats.tables import limits
-from mfref.formats.tables.headings import Heading, Request, is_unit, settled
-from mfref.formats.tables.names import ALIAS, INPUTS, SLIPS, canonical
+from mfref.formats.tables.headings import Heading, Request, is_unit, resembled_inputs, settled
+from mfref.formats.tables.matlab import in_iso_axes
+from mfref.formats.tables.names import ALIAS, INPUTS, SLIPS, canonical, key, split_unit
 from mfref.formats.tables.table import Block, Table, Values
 from mfref.units.text import example_unit, kind_of, plain, size_of
 
 _LIKELY_UNITS = {"1": ("1", "%"), "N": ("N", "kN"), "rad": ("deg", "rad")}
+_ENCODING_ADVICE = " If the name looks wrong here, save the file as UTF-8."
 _PART = re.compile(
-    rf"(?<![^\W_])(?P<label>{ALIAS})(?P<gap>[=_ ]?)(?P<number>[-+]?[0-9]{{1,9}}(?:[.p][0-9]+)?)"
-    r"(?P<unit>[^\W\d_]+|[%°])?(?=[_ ]|-[a-z]|$)",
+    rf"(?<![^\W_])(?P<label>{ALIAS})(?P<gap> ?= ?|[_ ]?)(?P<sign>[-+]|minus|neg|[mn])?"
+    r"(?P<number>[0-9]{1,9}(?![0-9])(?:[.,p][0-9]+)?)(?P<unit>[^\W\d_]+|[%°])?(?=[_ ]?(?P<next>[^\W\d_]+|[%°])?)",
     re.IGNORECASE,
 )
 
+_Named = dict[str, tuple[float, str | None]]
+"""Inputs with their numbers and units."""
+
 
 def assemble(name: str, blocks: Sequence[Block], request: Request, notes: Sequence[str] = ()) -> Table:
-    """The blocks one below another, with the constants from the options and the file's name."""
+    """The blocks one below another, with the constants from the options and the names of the file and its sheets."""
     length = sum(block.length for block in blocks)
     limits.enforce(length, limits.ROWS, "rows", name)
     if not length:
         raise FileError(f"{name} has no rows of numbers.")
+    converted = [iso for block in blocks if (iso := in_iso_axes(block))]
+    if 0 < len(converted) < len(blocks):
+        raise FileError(f"{converted[0].where} is in SAE axes, but another sheet is not. Give each its own file.")
+    blocks = converted or blocks
     units = {column: values.unit for block in reversed(blocks) for column, values in block.columns.items()}
     for column in request.constants:
         if column in units:
             raise UsageError(f"{name} has its own {column}, so it cannot also be given as a constant (--{column}).")
-    named = _in_name(name, request, known={*units, *request.constants})
+    of_sheets = [_in_name(block.sheet, block.where, request, {*block.columns, *request.constants}) for block in blocks]
+    in_every_sheet = set.intersection(*map(set, of_sheets))
+    of_file = _in_name(PurePath(name).stem, name, request, {*units, *request.constants, *in_every_sheet})
+    named = [of_file | of_sheet for of_sheet in of_sheets]
+    for block, constants in zip(blocks, named, strict=True):
+        _refuse_lost_inputs(block, {*block.columns, *constants, *request.constants}, len(blocks) > 1, request)
     _demand_units(
         name,
         {column for block in blocks for column, values in block.columns.items() if values.unit is None},
-        {column for column, (_, unit) in named.items() if unit is None},
+        {column for constants in named for column, (_, unit) in constants.items() if unit is None},
         request,
     )
 
-    notes = [*notes, *(note for block in blocks for note in block.notes)]
-    columns = {column: _stacked(column, blocks, request, notes) for column in request.si if column in units}
-    for column, (value, unit) in named.items():
-        columns[column], units[column] = np.full(length, value * size_of(unit or "", request.si[column])), unit
-        notes.append(f"{name}: took {column} = {value:g} [{unit}] from the file's name.")
+    notes = [*notes, *(note for block in blocks for note in (*_ignoring(block), *block.notes))]
+    sheets = [(block.where, "sheet", constants) for block, constants in zip(blocks, of_sheets, strict=True)]
+    for where, kind, constants in (*sheets, (name, "file", of_file)):
+        for column, (value, unit) in constants.items():
+            units.setdefault(column, unit)
+            notes.append(f"{where}: took {column} = {value:g} [{unit}] from the {kind}'s name.")
+    columns = {column: _stacked(column, blocks, named, request, notes) for column in request.si if column in units}
     for column, value in request.constants.items():
         columns[column], units[column] = np.full(length, float(value)), request.si[column]
     columns = {column: columns[column] for column in request.si if column in columns}
-    return Table(name, columns, {column: str(units[column]) for column in columns}, None, tuple(notes), tuple(blocks))
+    stated = {column: str(units[column]) for column in columns}
+    return Table(name, columns, stated, "iso" if converted else None, tuple(notes), tuple(blocks))
+
+
+def _ignoring(block: Block) -> list[str]:
+    texts = [quoted(text) for text, _ in block.header.ignored]
+    listed = ", ".join(texts[:30]) + (f" and {len(texts) - 30} more" if len(texts) > 30 else "")
+    return [f"{block.where}: ignored the column{'s' * (len(texts) > 1)} {listed}."] if texts else []
+
+
+def _refuse_lost_inputs(block: Block, given: Container[str], pooled: bool, request: Request) -> None:
+    """An input that is not read takes its default, and then every result is wrong."""
+    clues = [("column", text, unit) for text, unit in block.header.ignored]
+    if pooled and (quantity := re.fullmatch(r"[-+]?[0-9][0-9.,]* ?(\D+)", plain(block.sheet))):
+        clues.append(("name", block.sheet, quantity[1]))
+    for kind, text, unit in clues:
+        if lost := [name for name in resembled_inputs(text, unit, request) if name not in given]:
+            doubt = f"may give {' or '.join(lost)}, but mfref does not know that name. Rename it"
+            if key(split_unit(text)[0]) == "sr":
+                doubt = "is based on the loaded radius in the consortium's data, so it is not kappa. Add SL"
+            raise FileError(
+                f"{block.where}: the {kind} {quoted(text)} {doubt}, remove it, or give "
+                f"{' and '.join(f'--{name}' for name in lost)}.{_ENCODING_ADVICE * (not text.isascii())}"
+            )
 
 
 def _demand_units(name: str, in_table: set[str], in_name: set[str], request: Request) -> None:
@@ -56,7 +95,7 @@ def _demand_units(name: str, in_table: set[str], in_name: set[str], request: Req
         return
     likely = {column: _LIKELY_UNITS.get(si, (example_unit(si),)) for column, si in missing.items()}
     faults = "".join(
-        f"\n  {column}{' (in the name of the file)' * (column in in_name)} is {kind_of(si)}: add "
+        f"\n  {column}{' (in the name of the file or sheet)' * (column in in_name)} is {kind_of(si)}: add "
         + " or ".join(f"--unit {column}={unit}" for unit in likely[column])
         for column, si in missing.items()
     )
@@ -67,11 +106,14 @@ def _demand_units(name: str, in_table: set[str], in_name: set[str], request: Req
     )
 
 
-def _stacked(name: str, blocks: Sequence[Block], request: Request, notes: list[str]) -> Values:
+def _stacked(name: str, blocks: Sequence[Block], named: Sequence[_Named], request: Request, notes: list[str]) -> Values:
     pieces = []
-    for block in blocks:
+    for block, constants in zip(blocks, named, strict=True):
         if name in block.columns:
             pieces.append(_checked(name, block, request, notes))
+        elif name in constants:
+            value, unit = constants[name]
+            pieces.append(np.full(block.length, value * size_of(unit or "", request.si[name])))
         elif name in INPUTS and name not in SLIPS:
             raise FileError(f"{block.where} has no {name}, though another sheet has. Add that column.")
         else:
@@ -96,18 +138,56 @@ def _checked(name: str, block: Block, request: Request, notes: list[str]) -> Val
     return values
 
 
-def _in_name(file: str, request: Request, known: Container[str]) -> dict[str, tuple[float, str | None]]:
-    """The number and unit of each input in the name that is not `known` already."""
-    found: dict[str, tuple[float, str | None]] = {}
-    for part in _PART.finditer(plain(PurePath(file).stem)):
-        name, unit = canonical(part["label"]), part["unit"]
-        if name not in INPUTS or name in known or (unit and not is_unit(unit, INPUTS[name])):
+def _in_name(text: str, where: str, request: Request, known: Container[str]) -> _Named:
+    """Each input that is not `known` already, from a name such as FZ3000_kappa0.1_gamma0.05."""
+    found: _Named = {}
+    text = plain(text)
+    for part in _PART.finditer(text):
+        name, number, unit = canonical(part["label"]), part["number"].lower(), part["unit"]
+        if name not in INPUTS or name in known:
             continue
-        if not unit and (part["gap"] in ("_", " ") or part["label"].lower() in ("v", "p")):
-            continue  # load_2 and v2 are likelier to count files
+        if not unit and is_unit(part["next"] or "", INPUTS[name]):
+            unit = part["next"]
+        if not is_unit(unit or "", INPUTS[name]) and not _is_value(name, part):
+            continue
+        value = float(re.sub("[,p]", ".", number)) * (1 if part["sign"] in (None, "+") else -1)
+        if doubt := _doubt(name, value, unit, part):
+            raise FileError(
+                f"The name of {where} is not clear about {name}: in {quoted(part[0])}, {doubt}. "
+                f"Write it as in {name}=0.5{example_unit(INPUTS[name]) * (name != 'mu')}, or give --{name}."
+            )
         # The option may be meant for the columns of other files, so the name's own unit wins.
-        unit = unit or settled(Heading(name, None, part["label"]), request, file).unit
-        value = float(part["number"].lower().replace("p", ".")), unit
-        if found.setdefault(name, value) != value:
-            raise FileError(f"The name of {file} gives two values of {name}. Rename it, or give --{name}.")
+        unit = unit or settled(Heading(name, None, part["label"]), request, where).unit
+        if found.setdefault(name, (value, unit)) != (value, unit):
+            raise FileError(f"The name of {where} gives two values of {name}. Rename it, or give --{name}.")
     return found
+
+
+def _is_value(name: str, part: re.Match[str]) -> bool:
+    """Whether a number with no fitting unit is a value, and not a count or a date as in v2, load_2 or camber_2024."""
+    label, number = part["label"].lower(), part["number"]
+    if label in ("v", "p") or (len(label) == 2 and part["sign"] in ("m", "n") and not part["gap"]):
+        return False
+    if part["unit"]:
+        return name in ("gamma", "mu") and label != "ia"
+    if part["gap"] not in ("_", " ") or part["sign"] or not number.isdigit():
+        return True
+    shortest, longest = {"Fz": (3, 5), "Vx": (2, 3), "p": (2, 3)}.get(name, (1, 2))
+    return label != "slip" and shortest <= len(number) <= longest
+
+
+def _doubt(name: str, value: float, unit: str | None, part: re.Match[str]) -> str | None:
+    number, before, after = part["number"], part.string[: part.start()], part.string[part.end() :]
+    if unit and not is_unit(unit, INPUTS[name]):
+        return "the letters are not a unit of it"
+    short = number.isdigit() and len(number) < 3
+    if (value and re.match("0[0-9]", number)) or (name == "mu" and unit != "%" and not 0 <= value < 2):
+        return "a decimal point may be missing"
+    if not part["unit"] and re.match("[-_ .,][0-9]" if short else "[.,][0-9]", after):
+        return "the digits that follow may belong to the number"
+    if re.fullmatch("[1-9][0-9]{0,2},[0-9]{3}", number):
+        return "the comma may mark decimals or thousands"
+    gap_likely = before.endswith("-") or after.startswith("-") or name in ("Fz", "p")
+    if value and part["sign"] == "-" and not part["gap"] and gap_likely:
+        return "the hyphen may be a minus or a gap"
+    return None

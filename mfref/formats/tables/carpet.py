@@ -21,9 +21,9 @@ from mfref.formats.tables.grid import (
     number,
     unit_in,
 )
-from mfref.formats.tables.headings import Heading, Request, ignoring, is_unit, mentioned, settled
+from mfref.formats.tables.headings import Heading, Request, is_unit, mentioned, settled
 from mfref.formats.tables.names import OUTPUTS, SLIPS, canonical, key, split_unit
-from mfref.formats.tables.table import Block, CarpetShape, Column
+from mfref.formats.tables.table import Block, CarpetShape, Column, Header
 
 
 class _Span(NamedTuple):
@@ -126,10 +126,10 @@ def read(grid: Grid, header: Row, above: Sequence[Row], below: Sequence[Row], re
     body = Body(grid, headings, len(header.cells), decimal_mark(grid, header.number - 1, headings))
     numbers = body.read(header.number)
     blocks = [_block(grid, header, body, numbers, *carpet) for carpet in zip(spans, meanings, strict=True)]
-    return [replace(blocks[0], notes=[*blocks[0].notes, *ignoring(ignored, grid.where), *body.notes]), *blocks[1:]]
+    return [replace(blocks[0], notes=[*blocks[0].notes, *body.notes], header=Header(ignored)), *blocks[1:]]
 
 
-def _spans(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[_Span], list[str]]:
+def _spans(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[_Span], list[tuple[str, None]]]:
     """The carpets, and the names of the columns that are in none."""
     body = [row for row in below if not row.comment]
     used = sorted({i for row in (header, *body) for i, cell in enumerate(row.cells) if cell != ""})
@@ -147,7 +147,7 @@ def _spans(grid: Grid, header: Row, below: Sequence[Row]) -> tuple[list[_Span], 
                 "Write the load there, or name the slip if another carpet starts there."
             )
     unused = [span.corner for span in spans if not span.loads]
-    return [span for span in spans if span.loads], [quoted(header.at(i) or f"number {i + 1}") for i in unused]
+    return [span for span in spans if span.loads], [(str(header.at(i) or f"number {i + 1}"), None) for i in unused]
 
 
 def _meanings(

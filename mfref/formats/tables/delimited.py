@@ -21,6 +21,7 @@ SPACES = " "
 _BATCH_LENGTH = 250_000
 _COMMENT = re.compile(rf"^[ \t]*(?!{SPREADSHEET_ERROR})(?:[#%]|```)", re.MULTILINE)
 _NUMBERS_ONLY = re.compile(r"[-+−0-9.eEdD,;|\s]+")
+_NO_DELIMITERS = re.compile(r'(?<![^,;|\s])"[^"]*"|(?<=[,;|])\t+')  # quoted text and padding
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t| ])"?[,; \t]*(?=\n)', re.IGNORECASE)
 # Between spaces, 'slip angle [deg]' is still one cell.
 _WORD = re.compile(
@@ -107,15 +108,14 @@ class Delimited:
         return end
 
     def _sniffed(self) -> str:
-        from clevercsv import Sniffer
-
         lines = (line for _, piece in self._pieces(0) for line in piece.split("\n"))
         kept = [line[:2000] for line in islice(lines, 600) if re.search(r"\w", line) and not _COMMENT.match(line)]
         # A title need not be delimited as the table is, so the sample is the last line with names and a few below.
         named = [i for i, line in enumerate(kept) if not _NUMBERS_ONLY.fullmatch(line) and mentioned(line)]
-        sample = "\n".join(map(_outline, kept[named[-1] :][:6] if named else kept[-6:]))
-        dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
-        return dialect.delimiter if dialect and dialect.delimiter else SPACES
+        text = _NO_DELIMITERS.sub("0", "\n".join(kept[named[-1] :][:6] if named else kept[-6:]))
+        sample = list(map(_without_decimal_commas, text.split("\n")))
+        best = max(";\t|,", key=lambda sign: (sum(sign in line for line in sample), "".join(sample).count(sign)))
+        return best if 2 * sum(best in line for line in sample) > len(sample) else SPACES
 
     def _rows(self, first: int, text: str) -> Iterator[Row]:
         lines = enumerate(text.split("\n"), first)
@@ -153,11 +153,9 @@ class Delimited:
         return Numbers(numbers, {i: np.where(np.isnan(table[str(i)]), np.inf, table[str(i)]) for i in columns})
 
 
-def _outline(line: str) -> str:
-    """The line with 0 for each word or number, so that the library weighs only the pattern of cells."""
-    if _NUMBERS_ONLY.fullmatch(line) and re.search(r"[0-9][ ;\t|]+[-+−0-9]", line):
-        line = re.sub(r"(?<=[0-9]),(?=[0-9])", "", line)  # decimal commas, since something else parts the numbers
-    return re.sub(r"[^,;\t|]+", "0", re.sub(r'"[^"]*"', "0", line))
+def _without_decimal_commas(line: str) -> str:
+    parted_otherwise = _NUMBERS_ONLY.fullmatch(line) and re.search(r"[0-9][ ;\t|]+[-+−0-9]", line)
+    return re.sub(r"(?<=[0-9]),(?=[0-9])", "", line) if parted_otherwise else line
 
 
 def write_table(file: BinaryIO, columns: Mapping[str, NDArray[Any]], units: Mapping[str, str]) -> None:

@@ -7,9 +7,13 @@ from numbers import Real
 from typing import NamedTuple
 
 from mfref.errors import FileError, UnitError, UsageError, quoted, suggestion
-from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, OUTPUTS, canonical, key, split_unit
+from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, INPUTS, OUTPUTS, canonical, key, split_unit
+from mfref.formats.tables.table import Header
 from mfref.units.text import plain, powers, si_unit, size_of
 
+_CONSORTIUM_CHANNELS = {"et", "nfx", "nfy", "rst", "tsti", "tstc", "tsto", "ambtmp"}
+_POUNDS: dict[str | None, str] = {"lb": "lbf", "lbs": "lbf"}
+_NO_INPUT = re.compile("steer|toe|yaw|temp|ambient|°[CF]", re.IGNORECASE)
 _MENTION = re.compile(rf"(?<![a-z])(?P<label>{ALIAS})(?![a-z0-9])(?:\s?{BRACKETED})?", re.IGNORECASE)
 
 
@@ -127,12 +131,18 @@ def settled(heading: Heading, request: Request, where: str, also: Iterable[str |
 
 def identify(
     texts: Sequence[str], units: Sequence[str | None], request: Request, where: str
-) -> tuple[dict[int, Heading], list[str]]:
-    """The known columns by position, and a note on the others. `units` holds those stated apart from the names."""
+) -> tuple[dict[int, Heading], Header]:
+    """The known columns by position, and the rest. `units` holds those stated apart from the names."""
     found = {i: heading for i, text in enumerate(texts) if (heading := recognise(text, request, units[i]))}
-    if any(key(heading.label) == "sl" for heading in found.values()):
-        # The Tire Test Consortium bases SR on the loaded radius, so it is not 0 when the wheel rolls freely.
+    keys = {key(split_unit(text)[0]) for text in texts} | {key(heading.label) for heading in found.values()}
+    has_load = any(key(heading.label) == "fz" for heading in found.values())
+    consortium = has_load and ({"sa", "ia"} <= keys or len(keys & _CONSORTIUM_CHANNELS) > 1)
+    if consortium or "sl" in keys:
+        # The consortium bases SR on the loaded radius, so it is not 0 when the wheel rolls freely.
         found = {i: heading for i, heading in found.items() if key(heading.label) != "sr"}
+    if consortium:  # its files in US units write lb for a force
+        units = [_POUNDS.get(unit, unit) for unit in units]
+        found = {i: heading._replace(unit=_POUNDS.get(heading.unit, heading.unit)) for i, heading in found.items()}
     first: dict[str, int] = {}
     for i, heading in found.items():
         if first.setdefault(heading.name, i) != i:
@@ -140,14 +150,28 @@ def identify(
             raise FileError(f"{where}: the columns {both} both give {heading.name}. Remove or rename one.")
     if not found:
         raise FileError(f"{where}: no column has a name that mfref knows, such as Fz, kappa, alpha or Fy.")
-    ignored = [quoted(text) if text else f"number {i + 1}" for i, text in enumerate(texts) if i not in found]
-    return {i: settled(heading, request, where, [units[i]]) for i, heading in found.items()}, ignoring(ignored, where)
+    ignored = [(text or f"number {i + 1}", units[i]) for i, text in enumerate(texts) if i not in found]
+    headings = {i: settled(heading, request, where, [units[i]]) for i, heading in found.items()}
+    return headings, Header(ignored, consortium)
 
 
-def ignoring(columns: Sequence[str], where: str) -> list[str]:
-    """The note, if any, on columns that were not read."""
-    listed = ", ".join(columns[:30]) + (f" and {len(columns) - 30} more" if len(columns) > 30 else "")
-    return [f"{where}: ignored the column{'s' * (len(columns) > 1)} {listed}."] if columns else []
+def resembled_inputs(text: str, unit_below: str | None, request: Request) -> list[str]:
+    """The inputs that a column may hold, though its name is not known."""
+    label, unit = split_unit(text)
+    suffix = re.split(r"[\s_/,]", label)[-1]
+    unit = unit or unit_below or (suffix if len(suffix) > 2 and is_unit(suffix) else "")
+    if _NO_INPUT.search(f"{label} {unit}"):
+        return []
+    fitting = [name for name, si in INPUTS.items() if is_unit(unit, si)]
+    named = {each.name for each in mentioned(label) if fitting or len(each.label) > 1}
+    if inputs := [name for name in (fitting if is_unit(unit) else INPUTS) if name in named]:
+        return inputs
+    if label.isascii():  # a rig records many other forces, speeds and ratios, but few other angles and pressures
+        return [name for name in fitting if INPUTS[name] in ("rad", "Pa")]
+    # Another language or encoding, in which the degree sign is lost too.
+    if not unit.isascii() and not is_unit(unit):
+        return ["alpha", "gamma"]
+    return [name for name in (fitting if unit else request.units) if name in INPUTS and name != "mu"]
 
 
 def mentioned(text: str) -> list[Heading]:

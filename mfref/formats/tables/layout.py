@@ -86,7 +86,7 @@ def _points(grid: Grid, row: Row, below: Sequence[Row], request: Request) -> Blo
     units = _units_row(grid, header, _known_columns(header, request), below)
     texts = [str(cell) for cell in header.cells]
     stated = [_unit(units, i) if units else None for i in range(len(texts))]
-    headings, notes = identify(texts, stated, request, grid.place(header.number))
+    headings, rest = identify(texts, stated, request, grid.place(header.number))
     after = (units or header).number
     body = Body(grid, headings, len(texts), decimal_mark(grid, after, headings))
     lines, values = body.read(after)
@@ -96,7 +96,8 @@ def _points(grid: Grid, row: Row, below: Sequence[Row], request: Request) -> Blo
         len(lines),
         {heading.name: Column(values[i], heading.unit) for i, heading in headings.items()},
         lambda row, name: grid.place(int(lines[row]), positions.get(name)),
-        [*notes, *body.notes],
+        body.notes,
+        header=rest,
         written=lambda name, rows: body.digits(grid.cells((lines[row], positions[name]) for row in rows)),
     )
 

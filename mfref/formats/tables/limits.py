@@ -1,10 +1,16 @@
 """Guards against a file that is too large or damaged."""
 
-from collections.abc import Iterator
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 from warnings import catch_warnings
 
 from mfref.errors import FileError, MfrefError, quoted
+from mfref.formats.tables import binary
 
 FILE_BYTES = 4_000_000_000
 UNPACKED_BYTES = 2_000_000_000
@@ -12,6 +18,9 @@ ROWS = 20_000_000
 COLUMNS = 2_000
 SHEET_CELLS = 50_000_000
 LINE_LENGTH = 1_000_000
+UNPACKING_SECONDS = 20
+
+T = TypeVar("T")
 
 
 def enforce(count: int, limit: int, what: str, where: str) -> None:
@@ -31,3 +40,18 @@ def unpacking(name: str, kind: str) -> Iterator[None]:
         raise FileError(
             f"{name} cannot be read as {kind} ({quoted(error)}). If it is damaged or has a password, save it again."
         ) from error
+
+
+def isolated(function: Callable[[bytes], T], data: bytes, unpacked_size: int) -> T:
+    """Calls a function of `binary` in a process of its own, with bounded time and memory."""
+    # Each byte may become part of a Python object, and a slow machine unpacks a megabyte a second.
+    memory, seconds = 1_000_000_000 + 100 * unpacked_size, UNPACKING_SECONDS + unpacked_size // 1_000_000
+    command = [sys.executable, "-P", binary.__file__, function.__name__, str(memory)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=seconds, env=environment)
+    except subprocess.TimeoutExpired:
+        raise ValueError(f"no end after {seconds} s") from None
+    if done.returncode:
+        raise ValueError("its content is not valid")
+    return pickle.loads(done.stdout)

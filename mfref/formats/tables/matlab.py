@@ -1,20 +1,17 @@
-"""MATLAB files with a vector for each channel, as the Tire Test Consortium saves them."""
+"""MATLAB files with a vector for each channel, and the axes of the Tire Test Consortium, which saves them so."""
 
-import io
 import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mfref.errors import FileError
-from mfref.formats.tables import limits
-from mfref.formats.tables.assembly import assemble
-from mfref.formats.tables.headings import Request, identify
-from mfref.formats.tables.limits import unpacking
+from mfref.errors import FileError, quoted
+from mfref.formats.tables import binary, limits
+from mfref.formats.tables.headings import Request, recognise
 from mfref.formats.tables.objects import block_of_arrays
-from mfref.formats.tables.table import Table
+from mfref.formats.tables.table import Block
 
 _NEGATED_IN_SAE = ("Fz", "alpha", "Fy", "My", "Mz", "Fy0", "Mz0")
 _HEADER_BYTES = 128
@@ -25,31 +22,52 @@ def is_mat_file(data: bytes) -> bool:
     return data.startswith(b"MATLAB ") and data[_HEADER_BYTES - 2 : _HEADER_BYTES] in (b"IM", b"MI")
 
 
-def read(data: bytes, name: str, request: Request) -> Table:
-    from scipy.io import loadmat
-
+def read(data: bytes, name: str, request: Request) -> Block:
     if data.startswith(b"MATLAB 7.3"):
         raise FileError(f"{name} is in MATLAB's HDF5 format. Save it again with save(..., '-v7').")
-    with unpacking(name, "a MATLAB file"):
-        limits.enforce(_unpacked_size(data), limits.UNPACKED_BYTES, "bytes unpacked", name)
-        variables = loadmat(io.BytesIO(data), simplify_cells=True)
-        units = _channel_units(variables.pop("channel")) if "channel" in variables else None
+    with limits.unpacking(name, "a MATLAB file"):
+        size = _unpacked_size(data)
+        limits.enforce(size, limits.UNPACKED_BYTES, "bytes unpacked", name)
+        top = limits.isolated(binary.variables, data, size)
+        (path, variables), *others = list(_structs("", top, request)) or [("", top)]
+        if others:
+            raise FileError(
+                f"{name} has columns in {quoted(path[1:]) if path else 'its top level'} and in "
+                f"{quoted(others[0][0][1:])}. Save one table alone, as save(file, '-struct', 'S') does."
+            )
+        units = _channel_units(variables.pop("channel", top.get("channel")))
     labels = [label for label, value in variables.items() if label[:2] != "__" and not isinstance(value, str)]
-    headings, notes = identify(labels, [(units or {}).get(label.upper()) for label in labels], request, name)
-    block = block_of_arrays(name, [(heading, variables[labels[i]]) for i, heading in headings.items()], notes, request)
-    if units is None:  # not the consortium's, so nothing defines its signs
-        return assemble(name, [block], request)
-
-    negated = [column for column in _NEGATED_IN_SAE if column in block.columns]
-    columns = {**block.columns, **{column: block.columns[column]._replace(gain=-1) for column in negated}}
-    note = f"{name} is in SAE axes; negated {', '.join(negated) or 'nothing'} to give ISO axes."
-    return replace(assemble(name, [replace(block, columns=columns)], request, [note]), axes="iso")
+    stated = [units.get(label.upper()) for label in labels]
+    block = block_of_arrays(name, labels, stated, [variables[label] for label in labels], request)
+    return replace(block, header=block.header._replace(sae=True)) if units else block
 
 
-def _channel_units(channel: Any) -> dict[str, str]:
+def _structs(path: str, value: object, request: Request) -> Iterator[tuple[str, dict[str, object]]]:
+    """The structs that hold columns, at any depth, with the top level as one."""
+    if isinstance(value, dict):
+        kinds = (np.ndarray,) if path else (np.ndarray, int, float)  # lone numbers in a struct are likelier settings
+        if any(isinstance(field, kinds) and recognise(label, request) for label, field in value.items()):
+            yield path, value
+        for label, field in value.items():
+            yield from _structs(f"{path}.{label}", field, request)
+    for i, item in enumerate(value, 1) if isinstance(value, list) else ():
+        yield from _structs(f"{path}({i})", item, request)
+
+
+def _channel_units(channel: object) -> dict[str, str]:
+    if not isinstance(channel, dict) or not {"name", "units"} <= channel.keys():
+        return {}
     names, units = ([str(text).strip() for text in np.atleast_1d(channel[part])] for part in ("name", "units"))
-    # The consortium's files in US units write lb for a force.
     return {name.upper(): {"lb": "lbf", "[]": ""}.get(unit, unit) for name, unit in zip(names, units, strict=True)}
+
+
+def in_iso_axes(block: Block) -> Block | None:
+    """The block converted from SAE axes, if it is the consortium's. A copy with a positive load has other signs."""
+    if not (block.header.sae or (block.header.consortium and np.mean(block.columns["Fz"].values < 0) > 0.5)):
+        return None
+    negated = {name: block.columns[name]._replace(gain=-1) for name in _NEGATED_IN_SAE if name in block.columns}
+    note = f"{block.where} is in SAE axes; negated {', '.join(negated) or 'nothing'} to give ISO axes."
+    return replace(block, columns={**block.columns, **negated}, notes=[note, *block.notes])
 
 
 def _unpacked_size(data: bytes) -> int:

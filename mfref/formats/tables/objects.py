@@ -1,13 +1,13 @@
 """Data that is in memory already: a DataFrame, or a dict of quantities or arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import limits
-from mfref.formats.tables.headings import Heading, Request, identify, recognise
+from mfref.formats.tables.headings import Request, identify, recognise
 from mfref.formats.tables.table import Block, Column, Values
 from mfref.units import gate
 
@@ -30,13 +30,15 @@ def read(source: Any, name: str, request: Request) -> Block:
         texts.append(text)
         units.append(unit or None)
         arrays.append(value)
-    headings, notes = identify(texts, units, request, name)
-    return block_of_arrays(name, [(heading, arrays[i]) for i, heading in headings.items()], notes, request)
+    return block_of_arrays(name, texts, units, arrays, request)
 
 
-def block_of_arrays(name: str, arrays: list[tuple[Heading, Any]], notes: list[str], request: Request) -> Block:
-    """The arrays broadcast and flattened."""
-    numbers = {heading.name: _numbers(array, f"{name}, {heading.label}") for heading, array in arrays}
+def block_of_arrays(
+    name: str, texts: list[str], units: list[str | None], arrays: Sequence[object], request: Request
+) -> Block:
+    """The arrays with known names, broadcast and flattened."""
+    headings, rest = identify(texts, units, request, name)
+    numbers = {heading.name: _numbers(arrays[i], f"{name}, {heading.label}") for i, heading in headings.items()}
     try:
         shape = np.broadcast_shapes(*(values.shape for values in numbers.values()))
     except ValueError:
@@ -45,12 +47,12 @@ def block_of_arrays(name: str, arrays: list[tuple[Heading, Any]], notes: list[st
     length = int(np.prod(shape, dtype=object))
     limits.enforce(length, limits.ROWS, "rows", name)
     columns = {}
-    for heading, _ in arrays:
+    for heading in headings.values():
         values = np.broadcast_to(numbers[heading.name], shape).flatten()
         if request.allow_not_finite:  # an array cannot tell a blank from a failed calculation, so assume the worse
             values[np.isnan(values)] = np.inf
         columns[heading.name] = Column(values, heading.unit)
-    return Block(name, length, columns, lambda row, _: f"{name} row {row + 1}", notes)
+    return Block(name, length, columns, lambda row, _: f"{name} row {row + 1}", header=rest)
 
 
 def _carries_unit(value: Any) -> bool:

@@ -67,9 +67,10 @@ def _from_file(path: PathLike, name: str, request: Request) -> Table:
     # Content decides, since programs save text as .xls and workbooks as .csv.
     data = read_bytes(path, limits.FILE_BYTES)
     if data.startswith((workbook.XLSX_SIGNATURE, workbook.XLS_SIGNATURE)):
-        return workbook.read(data, name, request)
+        blocks, notes = workbook.read(data, name, request)
+        return assemble(name, blocks, request, notes)
     if matlab.is_mat_file(data):
-        return matlab.read(data, name, request)
+        return assemble(name, [matlab.read(data, name, request)], request)
     text = decode(data, name)
     del data
     return _from_text(text, name, request)

@@ -34,6 +34,17 @@ class Column(NamedTuple):
             return (self.values * self.gain + self.offset) * self.size
 
 
+class Header(NamedTuple):
+    """What a header tells beside its known columns."""
+
+    ignored: Sequence[tuple[str, str | None]] = ()
+    """The text and unit of each column that was not read."""
+    consortium: bool = False
+    """Whether the names are the Tire Test Consortium's."""
+    sae: bool = False
+    """Whether the format itself says that the axes are SAE."""
+
+
 class CarpetShape(NamedTuple):
     output: str
     slip: str
@@ -54,6 +65,8 @@ class Block:
     carpet: CarpetShape | None = None
     written: Callable[[str, Sequence[int]], list[str]] | None = None
     """The digits of one quantity in some rows, looked up in the text only when they are asked for."""
+    sheet: str = ""
+    header: Header = field(default_factory=Header)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,46 +2,60 @@
 
 import io
 import math
+import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
-from string import ascii_uppercase
-from typing import IO, Any
+from dataclasses import replace
+from string import ascii_uppercase, digits
+from typing import IO
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 
 from mfref.errors import FileError
-from mfref.formats.tables import limits
-from mfref.formats.tables.assembly import assemble
+from mfref.formats.tables import binary, limits
 from mfref.formats.tables.grid import Cell, Numbers, PerCent, Row, row_of
 from mfref.formats.tables.headings import Request, is_unit
 from mfref.formats.tables.layout import NoTableError, read_grid
-from mfref.formats.tables.limits import unpacking
 from mfref.formats.tables.names import OUTPUTS, canonical
-from mfref.formats.tables.table import Block, Table
+from mfref.formats.tables.table import Block
 
 XLSX_SIGNATURE = b"PK\x03\x04"
 XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _BATCH_ROWS = 5000
 _ADDRESS = re.compile(rb"""\sr=["']([A-Za-z]{0,7})([0-9]{1,10})""")
-_PER_CENT_STYLE = re.compile(rb"""numFmtId=["'](?:9|10)["']|formatCode=[^>]{0,200}%""")
+_BUILT_IN_FORMATS: dict[str | None, str] = {"9": "0%", "10": "0.00%"}
 
 
-def read(data: bytes, name: str, request: Request) -> Table:
-    """Every sheet that holds a table, one below another."""
+def read(data: bytes, name: str, request: Request) -> tuple[list[Block], list[str]]:
+    """The tables of every visible sheet, and notes."""
+    old = data.startswith(XLS_SIGNATURE)
+    with limits.unpacking(name, "an Excel workbook"):
+        per_cents = {} if old else _inspect(data, name)
+        sheets = limits.isolated(binary.sheets, data, len(data)) if old else binary.sheets(data)
+        for title, cells in sheets.items():
+            for row, column in per_cents.get(title, ()):
+                if cells and isinstance(value := cells[row][column], float | int) and not isinstance(value, bool):
+                    cells[row][column] = PerCent(value)
     blocks, notes, refusals = [], [], []
-    for sheet in _sheets(data, name):
+    for title, cells in sheets.items():
+        sheet = _Sheet(name, title, cells or [])
         try:
-            blocks += read_grid(sheet, request)
+            if cells is None:
+                notes.append(f"Left out {sheet.where}, which is hidden.")
+            elif cells:
+                limits.enforce(len(cells[0]), limits.COLUMNS, "columns", sheet.where)
+                blocks += [replace(block, sheet=title) for block in read_grid(sheet, request)]
         except NoTableError as error:
-            if canonical(sheet.names[0]) in OUTPUTS:
+            if canonical(title) in OUTPUTS:
                 raise
-            refusals.append(error)
+            refusals.append(str(error))
             notes.append(f"Ignored {sheet.where}, which has no header that mfref knows.")
     if not blocks:
-        raise refusals[0] if refusals else FileError(f"{name} is empty.")
-    if data.startswith(XLS_SIGNATURE):
-        notes += [note for block in blocks for note in _per_cent_doubts(block)]
-    return assemble(name, blocks, request, notes)
+        hidden = " Hidden sheets are not read." * (None in sheets.values())
+        raise FileError((refusals[0] if refusals else f"{name} is empty.") + hidden)
+    return blocks, notes + [note for block in blocks if old for note in _per_cent_doubts(block)]
 
 
 def _per_cent_doubts(block: Block) -> Iterator[str]:
@@ -53,29 +67,10 @@ def _per_cent_doubts(block: Block) -> Iterator[str]:
             )
 
 
-def _sheets(data: bytes, name: str) -> Iterator["_Sheet"]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum
-
-    with unpacking(name, "an Excel workbook"):
-        per_cents = _inspect(data, name) if data.startswith(XLSX_SIGNATURE) else {}
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    for title in titles:
-        with unpacking(name, "an Excel workbook"):
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            limits.enforce(sheet.width, limits.COLUMNS, "columns", f"{name} sheet {title}")
-            cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            for row, column in per_cents.get(title, ()):
-                if type(cells[row][column]) in (int, float):
-                    cells[row][column] = PerCent(cells[row][column])
-        if cells:
-            yield _Sheet(name, title, cells)
-
-
 class _Sheet:
     """A Grid over a sheet."""
 
-    def __init__(self, file: str, title: str, cells: list[list[Any]]) -> None:
+    def __init__(self, file: str, title: str, cells: list[list[object]]) -> None:
         self.where = f"{file} sheet {title if title.isprintable() else repr(title)}"
         self.names: tuple[str, ...] = (title, file)
         self.delimiter: str | None = None
@@ -102,11 +97,11 @@ class _Sheet:
                 yield Numbers(np.arange(start, end) + 1, {i: np.array(column, float) for i, column in values.items()})
 
 
-def _cell(value: Any) -> Cell:
+def _cell(value: object) -> Cell:
     if isinstance(value, float):
         return math.inf if math.isnan(value) else value
-    # Dates and truth values become text, and so are refused as numbers. An error cell has its text in `value`.
-    return float(value) if type(value) is int else str(getattr(value, "value", value)).strip()
+    # Dates and truth values become text, and so are refused as numbers.
+    return float(value) if type(value) is int else str(value).strip()
 
 
 def _letters(column: int) -> str:
@@ -116,8 +111,6 @@ def _letters(column: int) -> str:
 
 def _inspect(data: bytes, name: str) -> dict[str, list[tuple[int, int]]]:
     """Refuses a workbook that is too large. Gives each sheet's cells that show per cent, as row and column from 0."""
-    from zipfile import ZipFile
-
     with ZipFile(io.BytesIO(data)) as archive:
         members = archive.namelist()
         if "xl/workbook.xml" not in members:
@@ -129,8 +122,7 @@ def _inspect(data: bytes, name: str) -> dict[str, list[tuple[int, int]]]:
             if member.endswith(".xml"):
                 with archive.open(member) as file:
                     limits.enforce(_area(file), limits.SHEET_CELLS, "cells from A1 to the last of a sheet", name)
-        styled = "xl/styles.xml" in members and _PER_CENT_STYLE.search(archive.read("xl/styles.xml"))
-    return _per_cent_cells(data) if styled else {}
+        return _per_cent_cells(archive) if "xl/styles.xml" in members else {}
 
 
 def _area(file: IO[bytes]) -> int:
@@ -149,14 +141,26 @@ def _column_number(column: bytes) -> int:
     return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(column.upper())))
 
 
-def _per_cent_cells(data: bytes) -> dict[str, list[tuple[int, int]]]:
-    from openpyxl import load_workbook
-
-    found = {}
-    for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # some programs state them wrongly
-        numbers = (cell for row in sheet.iter_rows() for cell in row if type(cell.value) in (int, float))
-        found[sheet.title] = [(cell.row - 1, cell.column - 1) for cell in numbers if _scales(cell.number_format)]
+def _per_cent_cells(archive: ZipFile) -> dict[str, list[tuple[int, int]]]:
+    """Calamine does not tell number formats."""
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
+    formats = [(_BUILT_IN_FORMATS | codes).get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/*")]
+    scaling = {str(i) for i, code in enumerate(formats) if _scales(code)}
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = {link.get("Id"): posixpath.join("/xl", link.get("Target", ""))[1:] for link in links}
+    found: dict[str, list[tuple[int, int]]] = {}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*") if scaling else ():
+        path = next(paths[value] for name, value in sheet.items() if name.endswith("}id"))
+        cells, line = found.setdefault(sheet.attrib["name"], []), 0
+        for _, row in ElementTree.iterparse(archive.open(path)):
+            if row.tag.endswith("}row"):
+                line, column = int(row.get("r", line + 1)), 0  # without an address, each follows the last
+                for cell in row:
+                    column = _column_number(cell.get("r", "").rstrip(digits).encode()) or column + 1
+                    if cell.get("s", "0") in scaling and cell.findtext("{*}v"):
+                        cells.append((line - 1, column - 1))
+                row.clear()
     return found
 
 
