@@ -1,6 +1,7 @@
 """Reading and writing whole files safely."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from mfref.errors import FileError
 PathLike = str | os.PathLike[str]
 _PIECE = 1 << 20
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+# Windows' own [°] and N·m, which GBK would read as Chinese characters, swallowing the ] and the m.
+_SINGLE_BYTE_UNITS = re.compile(rb"\[\xb0]|N\xb7m")
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -36,7 +39,8 @@ def decode(data: bytes, path: PathLike) -> str:
     from chardet import detect
 
     # A table has too few letters to choose among all encodings.
-    encoding = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    choices = ["cp1252"] if _SINGLE_BYTE_UNITS.search(data, 0, _PIECE) else _ENCODINGS
+    encoding = detect(data, max_bytes=len(data) + 1, include_encodings=choices)["encoding"]
     return data.decode(encoding or "utf-8", "replace")
 
 

@@ -74,6 +74,7 @@ def test_every_form_gives_the_same_numbers(form):
         ("# タイヤ試験データ表\nFz [N],alpha [deg],Fy [N]", "cp932"),
         ("# Měření pneumatiky ť\nFz [N],alpha [°],Fy [N]", "cp1250"),
         ("Испытание шины\nFz [N],alpha [°],Fy [N]", "cp1251"),
+        ("Шина\nFz [N],alpha [°],Fy [N]", "cp1251"),
         ("타이어 시험\nFz [N],alpha [deg],Fy [N]", "cp949"),
         ("輪胎測試\nFz [N],alpha [deg],Fy [N]", "big5"),
     ],
