@@ -78,6 +78,14 @@ def test_a_matlab_file_with_an_unknown_type_of_number(saved, kind):
         read_table(saved(data, "run.mat"), units={"Fz": "N"})
 
 
+def test_any_changed_byte_in_compressed_numbers_is_noticed(saved):
+    savemat(path := saved(b"", "run.mat"), {"Fz": np.sqrt([2.0, 3.0, 5.0])}, do_compression=True)
+    data = path.read_bytes()
+    for i in range(len(data) - 24, len(data) - 8):
+        with pytest.raises(FileError, match="cannot be read as a MATLAB file"):
+            read_table(saved(data[:i] + bytes([data[i] ^ 16]) + data[i + 1 :], "run.mat"), units={"Fz": "N"})
+
+
 def test_consortium_files_go_from_sae_to_iso(tmp_path):
     channels = {"FZ": "lb", "SA": "deg", "IA": "deg", "SL": "none", "SR": "none", "FX": "N", "FY": "N", "MZ": "ft-lb"}
     channel = {"name": np.array([*channels], object), "units": np.array([*channels.values()], object)}

@@ -26,9 +26,8 @@ def read(data: bytes, name: str, request: Request) -> Block:
     if data.startswith(b"MATLAB 7.3"):
         raise FileError(f"{name} is in MATLAB's HDF5 format. Save it again with save(..., '-v7').")
     with limits.unpacking(name, "a MATLAB file"):
-        size = _unpacked_size(data)
-        limits.enforce(size, limits.UNPACKED_BYTES, "bytes unpacked", name)
-        top = limits.isolated(binary.variables, data, size)
+        size, intact = _inspect(data, name)
+        top = binary.variables(data) if intact else limits.isolated(binary.variables, data, size)
         (path, variables), *others = list(_structs("", top, request)) or [("", top)]
         if others:
             raise FileError(
@@ -70,16 +69,20 @@ def in_iso_axes(block: Block) -> Block | None:
     return replace(block, columns={**block.columns, **negated}, notes=[note, *block.notes])
 
 
-def _unpacked_size(data: bytes) -> int:
-    """The sum of the sizes that the variables declare, found without unpacking them."""
+def _inspect(data: bytes, name: str) -> tuple[int, bool]:
+    """The unpacked size, and whether checksums show every variable to be intact. Only compressed ones have them."""
     tag = struct.Struct("<II" if data[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">II")
-    position, total = _HEADER_BYTES, 0
+    position, total, intact = _HEADER_BYTES, 0, True
     while position + tag.size <= len(data):
         kind, size = tag.unpack_from(data, position)
         if not size or position + tag.size + size > len(data):
             raise ValueError("a variable is cut short")
         position += tag.size
-        start = data[position : position + min(size, 1024)]
-        total += tag.unpack(zlib.decompressobj().decompress(start, tag.size))[1] if kind == _COMPRESSED else size
-        position += size
-    return total
+        stream, packed = zlib.decompressobj(), data[position : position + size]
+        unpacked = tag.unpack(stream.decompress(packed, tag.size))[1] if kind == _COMPRESSED else size
+        position, total = position + size, total + unpacked
+        limits.enforce(total, limits.UNPACKED_BYTES, "bytes unpacked", name)
+        if kind == _COMPRESSED:
+            stream.decompress(stream.unconsumed_tail, unpacked + 1)
+        intact &= stream.eof
+    return total, intact
