@@ -124,7 +124,7 @@ def _is_chosen(values: Array, printing: Array, *, is_grid: bool, in_radians: boo
             return bool(is_round or (is_whole and step < 10**_SHORT))
         if off_line <= 2 * errors.max() and (not is_whole or len(distinct) > _TYPED_ROWS):
             return False  # an even grid, made uneven by rounding
-    mostly_round = len(sizes) >= 9 and np.mean(last_digits % 5 == 0) >= 2 / 3
+    mostly_round = len(sizes) >= 9 and _digits(sizes) <= _SHORT + 1 and np.mean(last_digits % 5 == 0) >= 2 / 3
     return bool(mostly_round) or (is_short and not (in_radians and len(sizes) > _FEW))
 
 

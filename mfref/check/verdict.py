@@ -46,7 +46,7 @@ def judged(trial: Trial) -> WritableReport:
         # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
         certain = comparison.differs(comparison.lenient)
         causes = diagnose(comparison, certain=certain)
-        if not causes:
+        if all(cause.kind == "unexplained" for cause in causes):
             tolerance, meaning = comparison.lenient, evidence.lenient.meaning
     not_finite = list(_not_finite(trial))
     broken = [law for law in trial.laws if law.status == "failed"]

@@ -196,7 +196,8 @@ def test_no_false_alarm_on_a_constant_written_as_a_float():
 @pytest.mark.parametrize("version", [52, 61, 62])
 def test_mfevals_own_results_pass_under_its_variant(version):
     tyre = mfref.load(DATA / "mfeval" / f"dense{version}.tir", variant="mfeval")
-    assert mfref.check(DATA / "mfeval" / f"dense{version}.reverse.csv", tyre).findings == ()
+    for ranges in ({}, {"Vx": (Q(-100, "m/s"), Q(0, "m/s"))}):
+        assert mfref.check(DATA / "mfeval" / f"dense{version}.reverse.csv", tyre, ranges=ranges).findings == ()
 
 
 def test_an_output_that_is_always_zero_gets_no_far_fetched_unit():

@@ -286,6 +286,16 @@ def test_outputs_may_have_rows_of_their_own_but_no_gaps(tmp_path):
     assert [(each.output, each.wrong) for each in report.outputs] == [("Fx", 0), ("Fy", 0), ("Mz", 1)]
 
 
+@pytest.mark.usefixtures("no_diagnosis")
+@pytest.mark.parametrize("style", ["%f", "%.4f", "%g"])
+def test_vectors_pass_when_saved_with_fewer_digits(command, dense, style, tmp_path):
+    words = ("vectors", handwritten.DENSE61_PATH, "--signature", handwritten.MF61_SIGNATURE)
+    header, *rows = command(*words)[1].splitlines()
+    inputs = np.loadtxt(rows, delimiter=",").T
+    table = dict(zip(header.split(","), inputs, strict=True)) | {"Fx [N]": handwritten.mf61(*inputs)[0]}
+    assert mfref.check(saved(tmp_path / "t.csv", table, [style] * len(table)), dense).passed
+
+
 STYLES = {
     "repr": repr,
     "float32": lambda value: str(np.float32(value)),
