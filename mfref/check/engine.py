@@ -136,7 +136,7 @@ def _check_code(runner: Runner, tyre: Tyre, options: Options) -> WritableReport:
 
     points = fixed_points(domain, fixed)
     try:
-        returned, errors = runner.run(points), dict(runner.errors)
+        returned, errors = runner.run(points), runner.raised()
         comparison, notes = compared(points, returned)
         law_runner = LawRunner(runner, comparison, domain, fixed)
         laws = law_runner.results()

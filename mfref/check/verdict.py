@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mfref.check.candidates.runner import Raised
 from mfref.check.comparison import Comparison, described, point_of
 from mfref.check.coverage import coverage
 from mfref.check.diagnosis.region import region
@@ -31,7 +32,7 @@ class Trial:
     """Why the set cannot give an output."""
     returned: Points | None = None
     """What code returned, with NaN told from infinity. A table does not tell them apart."""
-    errors: Mapping[int, str] = field(default_factory=dict)
+    errors: Mapping[int, Raised] = field(default_factory=dict)
     """What code raised at which points."""
 
 
@@ -125,10 +126,7 @@ def _not_finite(trial: Trial) -> Iterator[Finding]:
             else:
                 kinds = "blank, NaN or infinite"
             error = trial.errors.get(index)
-            arithmetic = error is None or error.startswith(
-                ("ZeroDivision", "Overflow", "FloatingPoint", "ValueError: math")
-            )
-            what = f"The candidate raises {error}" if error else f"{', '.join(names)} is {kinds}"
+            what = f"The candidate raises {error.text}" if error else f"{', '.join(names)} is {kinds}"
             point = point_of(inputs, index)
             message = f"{what} {region(inputs, rows, among)}, for instance at {described(point)}."
-            yield Finding("not-finite" if arithmetic else "crash", names, message, point)
+            yield Finding("crash" if error and not error.is_arithmetic else "not-finite", names, message, point)

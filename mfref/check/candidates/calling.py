@@ -26,9 +26,12 @@ class Caller:
         self.function, self.inputs, self.outputs = function, inputs, outputs
         self.quantities = self.keywords = False
         self.vectorised: bool | None = None
+        self.arithmetic: list[int] = []
+        """The points of the last batch at which Python raised where other languages give NaN."""
 
     def __call__(self, batch: Any, other_units: bool) -> tuple[Any, dict[int, str]]:
         """One row for each output, and what was raised at which points."""
+        self.arithmetic = []
         with np.errstate(all="ignore"):
             if self.vectorised is None:
                 self._learn(batch)
@@ -47,6 +50,7 @@ class Caller:
                     raise
                 except (Exception, SystemExit) as error:
                     errors[index] = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+                    self.arithmetic += [index] * isinstance(error, ArithmeticError)
             return values, errors
 
     def _learn(self, batch: Any) -> None:

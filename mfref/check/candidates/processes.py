@@ -149,7 +149,8 @@ class Server:
         lines = (line.partition(" ") for line in (self._text("errors") or "").splitlines())
         errors = {int(index): text for index, _, text in lines if index.isdecimal()}
         values = np.fromfile(self.folder / "values").reshape(-1, self.outputs).T
-        return Reply(values, errors, (self.folder / "quantities").exists())
+        arithmetic = [int(index) for index in (self._text("arithmetic") or "").split()]
+        return Reply(values, errors, (self.folder / "quantities").exists(), arithmetic)
 
     def _refuse_unusable(self) -> None:
         if (reason := self._text("unusable")) is not None:

@@ -65,7 +65,8 @@ class InProcess(Code):
                 raise UsageError(str(outcome[0]))
             if isinstance(outcome[0], BaseException):
                 raise outcome[0]
-            return Reply(*outcome[0], takes_quantities=caller.quantities)  # type: ignore[misc]
+            values, errors = outcome[0]
+            return Reply(values, errors, caller.quantities, caller.arithmetic)
 
         return call
 

@@ -4,7 +4,7 @@ import tempfile
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -47,6 +47,13 @@ class Reply(NamedTuple):
     values: Array
     errors: Mapping[int, str] = {}
     takes_quantities: bool = False
+    arithmetic: Collection[int] = ()
+    """The points whose error is one such as a division by zero, where other languages give NaN."""
+
+
+class Raised(NamedTuple):
+    text: str
+    is_arithmetic: bool
 
 
 Call = Callable[[Array, float, bool], Reply]
@@ -70,6 +77,7 @@ class Runner:
     def __init__(self, code: Code, signature: Signature, timeout: float) -> None:
         self.name, self.signature, self.timeout = code.name, signature, timeout
         self.errors: Mapping[int, str] = {}
+        self._arithmetic: Collection[int] = ()
         self.takes_quantities = False
         self._code = code
 
@@ -91,11 +99,15 @@ class Runner:
         # Dividing by the unit's size again can leave 4.999999999999999 where 5 was meant.
         short = np.array([float(f"{value:.14g}") for value in batch.flat]).reshape(batch.shape)
         try:
-            values, self.errors, self.takes_quantities = self._call(short, self.timeout, other_units)
+            values, self.errors, self.takes_quantities, self._arithmetic = self._call(short, self.timeout, other_units)
         except Breakdown as breakdown:
             raise CandidateError(self._traced(breakdown, short, points)) from None
         with np.errstate(over="ignore"):
             return {name: row * sizes[name] for name, row in zip(self.signature.outputs, values, strict=True)}
+
+    def raised(self) -> dict[int, Raised]:
+        """The errors of the last run, by point."""
+        return {index: Raised(text, index in self._arithmetic) for index, text in self.errors.items()}
 
     def _traced(self, breakdown: Breakdown, batch: Array, points: Points) -> Finding:
         """Halve the batch until one point is left that breaks the candidate in the same way."""

@@ -113,6 +113,7 @@ def serve(folder: Path) -> None:
             (folder / "errors").write_text(
                 "".join(f"{index} {text}\n" for index, text in errors.items()), "utf-8", "replace"
             )
+            (folder / "arithmetic").write_text(" ".join(map(str, getattr(caller, "arithmetic", ()))), "utf-8")
             if getattr(caller, "quantities", False):
                 (folder / "quantities").touch()
         except calling.WrongShape as error:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.check.candidates import Runner
+from mfref.check.candidates.runner import Raised, Runner
 from mfref.check.comparison import Comparison, described, point_of
 from mfref.check.domain import Domain
 from mfref.check.laws import laws_of
@@ -28,7 +28,7 @@ _LEAST_MARGIN = 1e-6
 class NotFinite(NamedTuple):
     point: Point
     outputs: Mapping[str, float]
-    error: str | None
+    error: Raised | None
 
 
 class LawRunner:
@@ -64,7 +64,7 @@ class LawRunner:
             if lost.any() and name not in self.not_finite:
                 lost &= np.isfinite(self._run_reference(at, other_units)[name])
                 for index in np.flatnonzero(lost)[:1].tolist():
-                    error = self.runner.errors.get(index)
+                    error = self.runner.raised().get(index)
                     self.not_finite[name] = NotFinite(point_of(at, index), point_of(outputs, index), error)
         # To have no value only in other units does break a law.
         no_value = np.inf if other_units else np.nan
