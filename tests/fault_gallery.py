@@ -90,7 +90,7 @@ FAULTS = [
     planted("friction-applied-elsewhere", "bakker", "", "Kxk Bx", "Dx = mu * (", "Dx = (", after="Fx = mu * Fx"),
     planted("camber-ignored", "mf61", "input-ignored", "", before="gamma = 0 * gamma"),
     planted("nan-at-zero-load", "bakker", "not-finite", "", "safe(Dy)", "Dy"),
-    planted("nan-at-zero-slip", "bakker", "not-finite", "", "np.where(sigma == 0, 1.0, abs(kappa / 100) / safe(sigma))", "abs(kappa / 100) / sigma"),
+    planted("nan-at-zero-slip", "bakker", "not-finite", "", "Fx = Gxa * Fx0", "Fx = Gxa * Fx0 * n / n"),
     planted("jump-at-zero-camber", "mf61", "", "SVy", "k.LVY * k.LMUY + SVyg", "k.LVY * k.LMUY * sign(gamma) + SVyg"),
     planted("stray-cosine", "mf61", "", "Mzr Dr cos_Dr", "cos(arctan(Br * alpha_r_eq))", "cos(arctan(Br * alpha_r_eq)) * cos(alpha)"),
     planted("no-coupling", "bakker", "variant", "", after="Fx, Fy, Mz = Fx0, Fy0, Mz0"),

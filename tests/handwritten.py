@@ -42,6 +42,10 @@ def safe(x):
     return np.where(x == 0, 1.0, x)
 
 
+def secant(C, E, n):
+    return np.where(n == 0, 1.0, sin(theta(1 / C, C, E, n)) / safe(n))
+
+
 def bakker(Fz, kappa, alpha, gamma=0.0, mu=1.0, k=BAKKER):
     Cx = k.b0
     Dx = mu * (k.b1 * Fz**2 + k.b2 * Fz)
@@ -55,7 +59,7 @@ def bakker(Fz, kappa, alpha, gamma=0.0, mu=1.0, k=BAKKER):
     Ey = (k.a6 * Fz**2 + k.a7 * Fz + k.a8) / (1 - k.a13 * abs(gamma))
     By = Kya / (Cy * safe(Dy))
     SHy = k.a9 * gamma
-    SVy = (k.a10 * Fz**2 + k.a11 * Fz) * gamma
+    SVy = mu * (k.a10 * Fz**2 + k.a11 * Fz) * gamma
     alpha_y = alpha + SHy
     Fy0 = -(Dy * sin(Cy * arctan(By * alpha_y - Ey * (By * alpha_y - arctan(By * alpha_y)))) + SVy)
     Cz = k.c0
@@ -64,14 +68,16 @@ def bakker(Fz, kappa, alpha, gamma=0.0, mu=1.0, k=BAKKER):
     Ez = (k.c6 * Fz**2 + k.c7 * Fz + k.c8) / (1 - k.c13 * abs(gamma))
     Bz = Kza / (Cz * safe(Dz))
     SHz = k.c9 * gamma
-    SVz = (k.c10 * Fz**2 + k.c11 * Fz) * gamma
+    SVz = mu * (k.c10 * Fz**2 + k.c11 * Fz) * gamma
     alpha_z = alpha + SHz
     Mz0 = -(Dz * sin(Cz * arctan(Bz * alpha_z - Ez * (Bz * alpha_z - arctan(Bz * alpha_z)))) + SVz)
-    sigma = sqrt((kappa / 100) ** 2 + tan(np.radians(alpha)) ** 2)
-    Gxa = np.where(sigma == 0, 1.0, abs(kappa / 100) / safe(sigma))
-    Gyk = np.where(sigma == 0, 1.0, abs(tan(np.radians(alpha))) / safe(sigma))
+    nx = Bx * Cx * kappa
+    ny = By * Cy * alpha_y
+    n = sqrt(nx**2 + ny**2)
+    Gxa = secant(Cx, Ex, n) / secant(Cx, Ex, nx)
+    Gyk = secant(Cy, Ey, n) / secant(Cy, Ey, ny)
     Fx = Gxa * Fx0
-    Fy = Gyk * Fy0
+    Fy = Gyk * (Fy0 + SVy) - SVy
     Mz = Gyk * Mz0
     return Fx, Fy, Mz
 

@@ -16,5 +16,8 @@ def lateral(Fz, alpha):
 
 
 def lateral_in_radians(Fz, alpha):
-    """A common mistake: the coefficients are per degree, so alpha must not be converted."""
+    """A common mistake: the coefficients are per degree, so alpha must not be converted.
+
+    mfref signature: Fz [kN], alpha [deg] -> Fy [N]
+    """
     return lateral(Fz, np.radians(alpha))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import click
 
 from mfref.cli.options import refuse_overwriting, tyre_options
-from mfref.errors import UsageError
 from mfref.tyre import load
 
 
@@ -14,9 +13,6 @@ from mfref.tyre import load
 @click.argument("target", metavar="OUT")
 @tyre_options
 def command(source: str, target: str, variant: Sequence[str], axes: str | None, side: str | None) -> None:
-    """Convert a parameter set between .tir and TOML. Unknown keys and tables are kept, and so is --variant."""
+    """Convert a parameter set between .tir and TOML. It keeps comments, unknown keys, tables and --variant."""
     refuse_overwriting([target], [source])
-    tyre = load(source, variant=variant, axes=axes, side=side)
-    if tyre.mirrored != tyre.binding.mirrored or axes not in (None, tyre.parameters.axes):
-        raise UsageError("A file keeps the axes and side in which the set was fitted. Choose others when you load it.")
-    tyre.save(target)
+    load(source, variant=variant, axes=axes, side=side).save(target)

@@ -11,7 +11,7 @@ from mfref.cli.options import format_option, input_options, names, pairs, table_
 from mfref.cli.printing import note, say_columns
 from mfref.cli.sweeps import grid, single_values, typed_values
 from mfref.errors import UsageError, printable
-from mfref.models.common import FORCES, INPUTS
+from mfref.models.common import INPUTS
 from mfref.tyre import Tyre, load
 from mfref.units.text import size_of
 
@@ -52,8 +52,7 @@ def command(
     """
     tyre = load(source, variant=variant, axes=axes, side=side)
     inputs = _from_table(tyre, points, unit, carpet, wheel, typed) if points else grid(typed_values(typed))
-    forces = [term.name for term in FORCES if term.name in tyre.outputs]
-    wanted = names(outputs) or forces or list(tyre.default_outputs())
+    wanted = names(outputs) or tyre.default_forces()
     single = all(values.size == 1 for values in inputs.values())
     if explain:
         if not single:

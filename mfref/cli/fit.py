@@ -14,7 +14,6 @@ from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.fit import DEFAULT_MODEL, LOSSES, fit
 from mfref.formats.parameter_files import is_parameter_source
 from mfref.formats.tables import read_table
-from mfref.formats.tir.conventions import AXES as TIR_MODELS
 from mfref.models import NAMES, version_named
 from mfref.models.axes import AXES, SIDES
 from mfref.parameters import ParameterSet, Value
@@ -97,7 +96,7 @@ def command(
 
 def _check_target(out: str | None, model: str) -> None:
     """Before the fit, which may be long."""
-    suffixes = (".toml", ".tir") if model in TIR_MODELS else (".toml",)
+    suffixes = (".toml", ".tir") if version_named(model).tir else (".toml",)
     if out and Path(out).suffix.lower() not in suffixes:
         raise FileError(f"Cannot write {out}: {version_named(model).title} is saved as {' or '.join(suffixes)}.")
     if out and not Path(out).parent.is_dir():

@@ -53,7 +53,7 @@ def command(
     \b
     mfref plot tyre.tir --out tyre.png
     mfref plot tyre.tir rig.csv --out fit.pdf
-    mfref plot bakker1987 --kind ellipse --compare similarity --out ellipse.svg
+    mfref plot bakker1987 --kind ellipse --compare slip-weighted --out ellipse.svg
     """
     format_of(out)
     refuse_overwriting([out], sources)

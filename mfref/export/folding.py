@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from sympy import AccumBounds, Expr, S
 
@@ -45,4 +44,4 @@ def _decided(equation: Equation, numbers: Mapping[Named, Expr]) -> Equation:
         taken = S.One if test.is_zero else guard.args[0]
     else:
         taken = guard.args[1 if guard.condition(test) else 2]
-    return _decided(replace(equation, expr=substitute(equation.expr, {guard: taken}), generated=True), numbers)
+    return _decided(equation.with_expr(substitute(equation.expr, {guard: taken})), numbers)

@@ -27,12 +27,12 @@ def header(routine: Routine, jacobian_usage: str) -> list[str]:
         "Side": "the mirror image of the tyre as measured" if tyre.mirrored else "as measured",
     }
     lines = [
-        "Magic Formula tyre, exported by mfref.",
+        "Magic Formula tyre, exported by mfref. This code is yours to use freely.",
         f"mfref signature: {_with_units(routine.arguments)} -> {_with_units(routine.outputs)}",
         "",
         *(line for label, text in facts.items() for line in _as_text(label, text)),
         "",
-        "Inputs, in SI units. Nothing checks them here.",
+        "Inputs, in SI units. Nothing checks them here. A wheel in the air has no force.",
         *(
             f"  {symbol} [{symbol.si}]: {symbol.meaning}{''.join(_hints(routine, symbol))}"
             for symbol in routine.arguments

@@ -18,7 +18,7 @@ from mfref.tyre.formulas import number
 _WIDTH = 116
 _LONGEST_NAME = 54  # MATLAB allows 63, and a suffix may follow
 _OURS = "J blank change iteration jacobian larger nonzero pi sgn smaller where"
-_MATHEMATICS = "abs acos atan atan2 cbrt cos exp log pow sin sqrt tan"
+_MATHEMATICS = "abs acos atan atan2 cbrt cos exp log pow sin sqrt tan tanh"
 
 
 class Language(ABC):

@@ -12,7 +12,7 @@ from mfref.export.language import Language, indented
 from mfref.export.printing import Printer
 from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
 
-_IN_BOTH = ("cos", "exp", "log", "nan", "pi", "sin", "sqrt", "tan")
+_IN_BOTH = ("cos", "exp", "log", "nan", "pi", "sin", "sqrt", "tan", "tanh")
 
 
 class _Printer(Printer, PythonCodePrinter):

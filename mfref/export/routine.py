@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from mfref.errors import UsageError, quoted, suggestion
 from mfref.export.folding import folded
-from mfref.models.common import FORCES, INPUTS
+from mfref.models.common import INPUTS
 from mfref.numeric.function import lacking
 from mfref.symbolic import Equation, Input, Named, Term
+from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.ordering import needed
 from mfref.tyre import Tyre
 
@@ -45,21 +46,22 @@ class Routine:
 def routine(
     tyre: Tyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None, jacobian: bool | Sequence[str]
 ) -> Routine:
-    wanted = _listed(outputs) or [term.name for term in FORCES if term.name in tyre.outputs] or tyre.default_outputs()
+    wanted = _listed(outputs) or tyre.default_forces()
     terms = [tyre.derivative(name).term for name in wanted]
     arguments = _arguments(tyre, terms, _listed(inputs))
-    by: Sequence[Named] = ()
-    model, slopes = tyre.model, []
+    model = tyre.model_with_lift_off
+    by: tuple[Named, ...] = ()
     if jacobian:
-        exact = tyre.jacobian(wanted, [symbol.name for symbol in arguments] if jacobian is True else _listed(jacobian))
-        model, by = exact.model, exact.by
-        slopes = [[exact.terms[of.name, symbol.name] for symbol in by] for of in terms]
+        by = tuple(arguments if jacobian is True else map(tyre.symbol, _listed(jacobian)))
+        model = differentiated(model, terms, by)
+    slopes = [[slope_term(of, symbol) for symbol in by] for of in terms if by]
     results = [*terms, *(slope for row in slopes for slope in row)]
     values = tyre.constants(arguments)
     neutral = [symbol for symbol in values if tyre.binding.filled.get(symbol.name) == "neutral"]
     found = Routine(tyre, arguments, terms, by, slopes, folded(model, results, values, neutral), values)
     if absent := found.leaves(results) - {*arguments, *values}:
-        raise lacking({term: list(lacks) for term in results if (lacks := found.leaves([term]) & absent)})
+        missing = {term: list(lacks) for term in results if (lacks := found.leaves([term]) & absent)}
+        raise lacking(missing, tyre.binding.withheld)
     return found
 
 

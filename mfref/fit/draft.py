@@ -7,8 +7,7 @@ import numpy as np
 
 from mfref.errors import UsageError
 from mfref.fit.levels import Array
-from mfref.fit.measurements import Measurements
-from mfref.fit.recipes import NO_COUPLING, inputs_of, left_alone, recipes_of
+from mfref.fit.measurements import Measurements, inputs_of
 from mfref.fit.samples import OWN_SLIP, Samples, slip_step
 from mfref.fit.wishes import Wishes
 from mfref.parameters import Value
@@ -16,7 +15,6 @@ from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
 _USUAL_RADIUS = 0.3
-_COUPLING = "combined slip"
 
 
 class Draft:
@@ -25,8 +23,8 @@ class Draft:
     def __init__(self, wishes: Wishes, data: Measurements) -> None:
         self.wishes, self.data, self.notes = wishes, data, list(data.notes)
         self.version = wishes.given.version
-        self.recipes = recipes_of(self.version)
-        self._given = Setup(wishes.given, (), "iso", None)
+        self.recipes = self.version.recipes
+        self._given = Setup(wishes.given, (), "iso", None, unfinished=True)
         self._reasons: list[str] = []
         self.samples = dict(data.samples)
         self._leave_out(self._without_curve)
@@ -38,7 +36,9 @@ class Draft:
         self.notes += self._reasons
         if self.version.range_keys:
             values |= self._references(values)
-        self.setup = Setup(replace(wishes.given, values=values, variants=variants), (), "iso", wishes.side)
+        self.setup = Setup(
+            replace(wishes.given, values=values, variants=variants), (), "iso", wishes.side, unfinished=True
+        )
 
     def rows_of(self, force: str) -> list[Samples]:
         return [rows for rows in self.samples.values() if rows.force == force]
@@ -56,7 +56,7 @@ class Draft:
         """Those of a recipe that these equations use."""
         recipe = self.recipes[force]
         terms = [self.setup.symbol(rows.output) for rows in self.rows_of(force)]
-        used = {symbol.name for symbol in self.setup.model.upstream(terms)} - set(left_alone(self.version))
+        used = {symbol.name for symbol in self.setup.model.upstream(terms)}
         return [name for name in (recipe.combined if combined else recipe.pure).split() if name in used]
 
     def beyond_reach(self) -> set[str]:
@@ -88,22 +88,25 @@ class Draft:
 
     def _coupling(self, values: dict[str, Value]) -> tuple[str, ...]:
         """The variant for combined slip, where the default will not do. Adds the weights that it needs to `values`."""
-        methods = [variant.name for variant in self.version.variants if variant.group == _COUPLING]
+        methods = self.version.methods
         chosen = [name for name in self.wishes.given.variants if name in methods]
         coupled = [rows.output for rows in self.samples.values() if rows.force in OWN_SLIP and rows.shows_coupling]
         lacking = [force for force in ("Fx", "Fy") if not self.has(force)]
-        weighted = "cosine" in (chosen or methods) and (coupled or chosen or values.keys() & NO_COUPLING.keys())
+        weighted = "cosine" in (chosen or methods) and (
+            coupled or chosen or any(key.name in values for key in self.version.weights)
+        )
         if weighted and not ("Fx" in lacking and "Mz" in self.samples):
-            for force, keys in (("Fx", ("RBX1", "RCX1")), ("Fy", ("RBY1", "RCY1"))):
-                if force not in lacking and keys[0] not in values:
-                    values |= {key: values.get(key, Value(NO_COUPLING[key])) for key in keys}
+            for force in ("Fx", "Fy"):
+                uncoupled = self.recipes[force].uncoupled
+                if force not in lacking and next(iter(uncoupled)) not in values:
+                    values |= {key: values.get(key, Value(value)) for key, value in uncoupled.items()}
                     if force not in coupled:
                         self.notes.append(f"The data has no {force} in combined slip, so it ignores the other slip.")
             return ()
         if not methods or chosen or not self.samples:
             return ()
         method = next(name for name in self._given.variants if name in methods)
-        if not lacking or method == "slip-weighted":
+        if not lacking:
             if not coupled and method != "uncoupled":
                 self.notes.append(f"The data has no combined slip. There the set uses the {method} method, untested.")
             return ()

@@ -9,12 +9,12 @@ import numpy as np
 
 from mfref.errors import MfrefWarning, RangeError, UnitError, UsageError, quoted, suggestion
 from mfref.fit.levels import SLIPS, Array, as_planned, at_rest
-from mfref.fit.recipes import inputs_of
 from mfref.fit.samples import Samples
 from mfref.fit.signs import backwards, mended
 from mfref.formats.tables import Table, as_unsigned_carpet, read_table
 from mfref.models.axes import reversed_in, sign
 from mfref.models.common import INPUTS, OUTPUTS
+from mfref.models.version import Version
 from mfref.tyre.limits import Limits, shown
 from mfref.tyre.setup import Setup
 
@@ -34,6 +34,11 @@ def read_tables(
         replace(table, name=f"{table.name} ({index + 1})") if names.count(table.name) > 1 else table
         for index, table in enumerate(tables)
     ]
+
+
+def inputs_of(version: Version) -> list[str]:
+    """The inputs that a fitted set feels."""
+    return [name for name in version.inputs if name not in version.unfitted_inputs]
 
 
 def _constant(name: str, given: object) -> Any:

@@ -39,8 +39,8 @@ class Fit:
         return {score.output: score.r2 for score in overall(self.scores)}
 
     def save(self, path: PathLike) -> None:
-        """Write the set as .toml or .tir."""
-        self.tyre.save(path)
+        """Write the set as .toml or .tir. Like any file, it loads in ISO axes unless others are chosen."""
+        load(self.tyre.parameters).save(path)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain numbers and text, ready for JSON."""

@@ -10,10 +10,10 @@ from mfref.fit.constraints import Constraints
 from mfref.fit.determinacy import determined, lopsided, standard_errors
 from mfref.fit.levels import Array, Inputs
 from mfref.fit.objective import Objective
-from mfref.fit.recipes import Values, bounds_of
 from mfref.fit.samples import Samples
 from mfref.fit.slopes import Slopes
 from mfref.fit.solver import Effort, Mask, solve
+from mfref.models.recipe import Values
 from mfref.tyre.setup import Setup
 
 # Rows of each kind of test, for the search. Only the last steps need every row.
@@ -46,7 +46,7 @@ class Stage:
         self._some = Objective([rows.thinned(_SEARCH_ROWS) for rows in parts], slopes, loss)
         self._constraints = Constraints(setup, outputs, varied, known, grid, bounded=bounded)
         self._x = np.array([known[name] for name in varied])
-        ends = np.array([bounds_of(setup.version, name) if bounded else (-np.inf, np.inf) for name in varied]).T
+        ends = np.array([setup.version.keys[name].bounds if bounded else (-np.inf, np.inf) for name in varied]).T
         # A start that the user chose outside the bounds widens them.
         self._bounds = np.array([np.minimum(ends[0], self._x), np.maximum(ends[1], self._x)])
         self._candidates = np.ones(len(varied), bool)

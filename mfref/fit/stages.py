@@ -10,11 +10,9 @@ from mfref.fit import LOSSES
 from mfref.fit.constraints import grid_over
 from mfref.fit.draft import Draft
 from mfref.fit.ranges import valid_ranges
-from mfref.fit.recipes import NO_COUPLING, TYPICAL, Look, Values, left_alone
 from mfref.fit.samples import OWN_SLIP, Samples
 from mfref.fit.stage import Stage
-
-_NEVER_NEUTRAL = {*TYPICAL, *NO_COUPLING}
+from mfref.models.recipe import FirstLook, Values
 
 
 @dataclass
@@ -77,12 +75,12 @@ class Fitter:
         self, parts: Sequence[Samples], names: Sequence[str], starts: Sequence[Values], *, is_curve: bool
     ) -> list[str]:
         """Fit some of the rows from each start, keep the best, and return the coefficients that may vary."""
-        unread = left_alone(self.draft.version)
-        own = [{key: start[key] for key in start if key not in unread} for start in starts]
+        recipe = self.draft.recipes[parts[0].force]
+        never_neutral = {*recipe.never_neutral.split(), *recipe.uncoupled}
         # The user's values go first. Ours follow, since even a near start can lead to a poor minimum.
-        starts = [{key: self.given.get(key, value) for key, value in own[0].items()}, *own]
+        starts = [{key: self.given.get(key, value) for key, value in starts[0].items()}, *starts]
         neutral = {name: self.known[name] for name in names if name in self.known}
-        typical = {key: value for key, value in starts[0].items() if key not in neutral or key in _NEVER_NEUTRAL}
+        typical = {key: value for key, value in starts[0].items() if key not in neutral or key in never_neutral}
         self.rests |= neutral | typical
         self._keep(neutral | typical | {key: value for key, value in starts[0].items() if key not in self.held})
         varied = [name for name in names if name not in self.held]
@@ -120,13 +118,13 @@ class Fitter:
         self.known |= values
         self.outcome.values |= values
 
-    def _look(self, rows: Samples) -> Look:
+    def _look(self, rows: Samples) -> FirstLook:
         loads = rows.inputs.get("Fz", np.ones(1))
         load = float(np.median(loads[loads > 0]))
         if rows.force not in OWN_SLIP:
-            return Look(0.0, 0.0, load, self.known)
+            return FirstLook(0.0, 0.0, load, self.known)
         peak, slope = rows.shape()
         if not peak:
             raise UsageError(f"{rows.force} shows no curve against {OWN_SLIP[rows.force]}. Check the data's columns.")
         setup = self.draft.setup
-        return Look(peak, slope * setup.sign(rows.force) * setup.sign(OWN_SLIP[rows.force]), load, self.known)
+        return FirstLook(peak, slope * setup.sign(rows.force) * setup.sign(OWN_SLIP[rows.force]), load, self.known)

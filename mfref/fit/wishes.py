@@ -5,13 +5,11 @@ from dataclasses import replace
 
 from mfref.errors import UsageError
 from mfref.fit import DEFAULT_MODEL
-from mfref.fit.recipes import NATIVE_AXES
+from mfref.models import version_named
 from mfref.parameters import ParameterSet
 from mfref.parameters.sets import value_of
 from mfref.tyre import TyreLike, load
 from mfref.tyre.setup import Setup
-
-_SCALES = ("FNOMIN", "NOMPRES", "LONGVL", "UNLOADED_RADIUS")
 
 
 class Wishes:
@@ -42,17 +40,17 @@ class Wishes:
             values = {name: value for name, value in values.items() if name in held or version.keys[name] not in ends}
         self.fixed = tuple(base.coefficient(key).name for key in held)
         asked = self.origin.requested_variants if self.origin else asked
-        variants = tuple(name for name in version.choose(asked, base.variants) if name in (*asked, *base.variants))
+        variants = version.merged(asked, base.variants)
         self.given = replace(base, values=values, ranges={}, variants=variants, changes=())
-        for key in _SCALES:
-            if key in values and self.given.in_si(key) <= 0:
+        for key in values:
+            if version.keys[key].positive and key in dict(stated) and self.given.in_si(key) <= 0:
                 raise UsageError(f"{key} is {values[key]}, and the equations scale by it. Give a value above 0.")
         self.blank = Setup(ParameterSet(base.name, base.model, {}, axes=base.axes), (), "iso", None)
 
     def _base(self, model: str | None) -> ParameterSet:
         if self.origin is None:
             model = model or DEFAULT_MODEL
-            return ParameterSet("the fit", model, {}, axes=NATIVE_AXES.get(model, "iso"), side=self.side)
+            return ParameterSet("the fit", model, {}, axes=version_named(model).axes, side=self.side)
         if model not in (None, self.origin.version.name):
             raise UsageError(
                 f"The start {self.origin.name} is a set for {self.origin.version.name}, not for {model}. "

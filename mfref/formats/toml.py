@@ -4,18 +4,20 @@ import contextlib
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from mfref.errors import FileError, ParameterError, UnitError, quoted, suggestion
 from mfref.models import version_named
-from mfref.parameters import ParameterSet, Range, Section, Value
+from mfref.parameters import Comment, ParameterSet, Range, Section, Value
 from mfref.parameters.sets import value_of
+from mfref.units.text import parse_number
 
-FORMAT = 1
+FORMAT = 2
 _PASTED = str.maketrans({"−": "-", "\xa0": " ", "\r": "\n"})
 _TEXTS = ("name", "model", "description", "source", "axes", "side")
 _LISTS = ("variants", "changes")
-_KEYS = ("format", *_TEXTS, *_LISTS, "range", "coefficients", "tir")
+_KEYS = ("format", *_TEXTS, *_LISTS, "range", "coefficients", "tir", "comments")
 
 Kind = TypeVar("Kind")
 
@@ -23,8 +25,8 @@ Kind = TypeVar("Kind")
 def parse(text: str, name: str) -> ParameterSet:
     document = _document(text)
     document = _table(document, "the file", _KEYS, required=("format",))
-    if _number(document["format"], "format") != FORMAT:
-        raise FileError(f"it has format = {quoted(document['format'])}, and this mfref reads {FORMAT}. Upgrade mfref.")
+    if (stated := _number(document["format"], "format")) not in range(1, FORMAT + 1):
+        raise FileError(f"it has format = {stated:g}, and this mfref reads 1 to {FORMAT}. Upgrade mfref.")
     _table(document, "the file", _KEYS, required=("model", "axes", "coefficients"))
     texts = {key: _typed(document[key], str, key) for key in _TEXTS if key in document}
     texts |= {key: texts[key].strip().lower() for key in ("model", "axes", "side") if key in texts}
@@ -32,14 +34,30 @@ def parse(text: str, name: str) -> ParameterSet:
     coefficients = _table(document["coefficients"], "[coefficients]", tuple(version.keys))
     values = {key: _value(key, entry) or value_of(version.keys[key], entry) for key, entry in coefficients.items()}
     ranges = _table(document.get("range", {}), "[range]", version.inputs)
-    return ParameterSet(
+    comments = _typed(document.get("comments", {}), dict, "[comments]")
+    parameters = ParameterSet(
         **{"name": name} | texts,
         values=values,
         ranges={key: _range(key, entry) for key, entry in ranges.items()},
         variants=_texts(document.get("variants", []), "variants"),
         changes=_texts(document.get("changes", []), "changes"),
         sections=tuple(map(_section, _typed(document.get("tir", []), list, "[[tir]]"))),
+        comments={place: _comment(entry) for place, entry in comments.items()},
     )
+    return _from_format_1(parameters) if stated == 1 else parameters
+
+
+def _from_format_1(parameters: ParameterSet) -> ParameterSet:
+    """There a 1987 set that names no method means slip-weighted, and some coefficients of today are kept as text."""
+    version, values, sections = parameters.version, dict(parameters.values), []
+    for section in parameters.sections:
+        promoted = {key: text for key, text in section.entries if key.upper() in version.keys.keys() - values}
+        for key, text in promoted.items():
+            if number := text.strip("'\" ").replace(",", "."):
+                values[key.upper()] = value_of(version.keys[key.upper()], parse_number(number))
+        sections.append(section._replace(entries=tuple(entry for entry in section.entries if entry[0] not in promoted)))
+    variants = version.merged(parameters.variants, ["slip-weighted"]) if version.name == "bakker1987" else None
+    return replace(parameters, values=values, sections=tuple(sections), variants=variants or parameters.variants)
 
 
 def _document(text: str) -> dict[str, Any]:
@@ -109,6 +127,11 @@ def _section(entry: object) -> Section:
     return Section(_typed(table["section"], str, "section"), entries, _texts(table.get("rows", []), "rows"))
 
 
+def _comment(entry: object) -> Comment:
+    table = _table(entry, "a comment", ("above", "beside"))
+    return Comment(_texts(table.get("above", []), "above"), _typed(table.get("beside", ""), str, "beside"))
+
+
 def render(parameters: ParameterSet) -> str:
     import tomli_w
 
@@ -126,14 +149,20 @@ def render(parameters: ParameterSet) -> str:
         inline(key, {"min": low, "max": high, "unit": unit}) for key, (low, high, unit) in parameters.ranges.items()
     ]
     kept = [{"section": name, "rows": rows, "keys": dict(entries)} for name, entries, rows in parameters.sections]
+    rest = {
+        "tir": list(map(_without_blanks, kept)),
+        "comments": {place: _without_blanks(comment._asdict()) for place, comment in parameters.comments.items()},
+    }
     return "".join(
         [
             tomli_w.dumps(head),
             *(["\n[range]\n", *ranges] if ranges else []),
             "\n[coefficients]\n",
             *(coefficient(key, value) for key, value in parameters.values.items()),
-            "\n" + tomli_w.dumps({"tir": [{k: v for k, v in item.items() if v != () and v != {}} for item in kept]})
-            if kept
-            else "",
+            *("\n" + tomli_w.dumps({key: part}) for key, part in rest.items() if part),
         ]
     )
+
+
+def _without_blanks(table: Mapping[str, object]) -> dict[str, object]:
+    return {key: item for key, item in table.items() if item or key == "section"}

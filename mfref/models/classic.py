@@ -1,51 +1,23 @@
-"""What the 1987, '89 and '94 forms share. Their coefficients are a for Fy, b for Fx and c for Mz."""
+"""What the 1987, '89 and '94 forms share. Their coefficients are a for Fy, b for Fx and c for Mz.
 
-from collections.abc import Mapping
+The sources have no road grip. Here `mu` scales D and the vertical shift, and keeps K.
+"""
 
-from sympy import Expr, exp
+from dataclasses import replace
+from math import copysign
+
+from sympy import Expr
 
 from mfref.models import combined
-from mfref.models.common import Fz, mu
-from mfref.models.curves import X, Y, Z, mux, muy
-from mfref.models.version import Version
-from mfref.symbolic import Coefficient, Equation, if_zero
+from mfref.models.common import Fz
+from mfref.models.recipe import FORCE_SHAPES, FirstLook, Recipe, Values, with_decays
+from mfref.models.version import TirFormat, Version, with_symmetric
+from mfref.symbolic import if_zero
 
-Laws = Mapping[str, Expr]
-_CURVE_OF = {"a": "Fy", "b": "Fx", "c": "Mz"}
+COMBINED = (*combined.WEIGHTED, combined.SAME_TRAIL)
 
-
-def coefficients(letter: str, essential: set[int], *rows: tuple[str, str]) -> list[Coefficient]:
-    """a0, a1, ... from rows of unit and role. Those that are not essential are neutral at 0."""
-    return [
-        Coefficient(f"{letter}{index}", unit, f"{_CURVE_OF[letter]}: {role}", None if index in essential else 0.0)
-        for index, (unit, role) in enumerate(rows)
-    ]
-
-
-def peak_rows(unit: str) -> tuple[tuple[str, str], ...]:
-    """Coefficients 0 to 2, for an output in `unit`."""
-    return ("1", "shape factor C"), (f"{unit}/kN^2", "peak D, by load squared"), (f"{unit}/kN", "peak D, by load")
-
-
-def decaying_rows(unit: str, slip: str) -> tuple[tuple[str, str], ...]:
-    """Coefficients 3 to 5 of `decaying_stiffness`."""
-    return (
-        (f"{unit}/kN^2/{slip}", "stiffness, by load squared"),
-        (f"{unit}/kN/{slip}", "stiffness, by load"),
-        ("1/kN", "decay of stiffness with load"),
-    )
-
-
-CURVATURE_ROWS = ("1/kN^2", "curvature E, by load squared"), ("1/kN", "curvature E, by load"), ("1", "curvature E")
-
-
-def decaying_stiffness(k: list[Coefficient]) -> Expr:
-    return (k[3] * Fz + k[4]) * Fz * exp(-k[5] * Fz)
-
-
-def quadratic(k: list[Coefficient]) -> Expr:
-    """A parabola in load, with the highest power first."""
-    return (k[0] * Fz + k[1]) * Fz + k[2]
+_SHAPES = {"b": (*FORCE_SHAPES, (2.3, 0.95)), "c": ((2.4, -1.0), (2.2, -4.0), (2.8, 0.3))}
+_SECTIONS = {"a": "LATERAL_COEFFICIENTS", "b": "LONGITUDINAL_COEFFICIENTS", "c": "ALIGNING_COEFFICIENTS"}
 
 
 def in_contact(shift: Expr) -> Expr:
@@ -53,19 +25,34 @@ def in_contact(shift: Expr) -> Expr:
     return if_zero(Fz, 0, shift)
 
 
-def version(name: str, title: str, source: str, method: str, *, x: Laws, y: Laws, z: Laws) -> Version:
-    """A form from each curve's laws. `peak` is D per unit load on the test surface; `mu` scales D and keeps K."""
+def decaying_recipe(names: str) -> Recipe:
+    """For Fx or Mz, whose stiffness decays with load. The fourth name is the constant part of E."""
+    letter, curvature = names[0], names.split()[3]
 
-    def factors(laws: Laws) -> Laws:
-        return {factor: law for factor, law in laws.items() if factor != "peak"}
+    def starts(look: FirstLook) -> list[Values]:
+        return [
+            {
+                f"{letter}0": C,
+                f"{letter}2": copysign(look.peak, look.slope),
+                f"{letter}3": look.slope * decay / look.load,
+                f"{letter}4": look.slope,
+                f"{letter}5": decay / look.load,
+                curvature: E,
+            }
+            for C, E, decay in with_decays(_SHAPES[letter])
+        ]
 
-    equations = (
-        Equation(mux, mu * x["peak"], source),
-        Equation(muy, mu * y["peak"], source),
-        *X.equations(source, D=mux * Fz, **factors(x)),
-        *Y.equations(source, D=muy * Fz, **factors(y)),
-        *Z.equations(source, D=mu * z["peak"] * Fz, **factors(z)),
-        *combined.WEIGHTED,
-        combined.SAME_TRAIL,
+    return Recipe(names, starts)
+
+
+def as_adams_format(version: Version) -> Version:
+    """The version with its .tir format, and the variant that TYRESIDE = 'SYMMETRIC' asks for."""
+    # USE_MODE 1 and 2 are uncombined, and 3 and 4 combined. The even ones also smooth the start of a simulation.
+    tir = TirFormat(
+        formats=(version.name.upper(),),
+        fittyps=(),
+        use_modes={4: ("ellipse",), 3: ("ellipse",), 2: ("uncoupled",), 1: ("uncoupled",)},
+        sections={key: _SECTIONS.get(key[0], "SCALING_COEFFICIENTS") for key in version.coefficients},
+        follows_units=False,
     )
-    return Version(name, title, equations, combined.METHODS, default_variants=(method,))
+    return with_symmetric(replace(version, tir=tir))

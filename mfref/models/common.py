@@ -1,16 +1,40 @@
-"""The inputs and results that all versions share."""
+"""The inputs and results that all versions share, with what is known of each."""
+
+from typing import Self
 
 from mfref.symbolic import Input, Term
 
-Fz = Input("Fz", "N", "vertical load")
-kappa = Input("kappa", "1", "slip ratio")
-alpha = Input("alpha", "rad", "slip angle")
-gamma = Input("gamma", "rad", "camber")
-mu = Input("mu", "1", "road grip relative to the test surface")
-Vx = Input("Vx", "m/s", "forward speed")
-p = Input("p", "Pa", "inflation pressure")
-phit = Input("phit", "1/m", "turn slip")
+USUAL_LOAD = 4000.0
+"""In N, for a set that states no nominal load."""
+
+
+class Condition(Input):
+    """An input of a tyre. Its `unit` is the one that people read it in; the facts below are in SI."""
+
+    default: float | None
+    """None if it is required, or if the set gives it."""
+    usual: tuple[float, float]
+    """What a car's tyre meets, for a set that states no range."""
+
+    def __new__(
+        cls, name: str, unit: str, meaning: str, default: float | None = None, usual: tuple[float, float] = (0, 0)
+    ) -> Self:
+        symbol = super().__new__(cls, name, unit, meaning)
+        symbol.default, symbol.usual = default, usual
+        return symbol
+
+
+Fz = Condition("Fz", "kN", "vertical load", usual=(0.0, 2 * USUAL_LOAD))
+kappa = Condition("kappa", "%", "slip ratio", 0.0, usual=(-1.0, 1.0))
+alpha = Condition("alpha", "deg", "slip angle", 0.0, usual=(-0.6, 0.6))
+gamma = Condition("gamma", "deg", "camber", 0.0, usual=(-0.2, 0.2))
+mu = Condition("mu", "1", "road grip relative to the test surface", 1.0, usual=(0.3, 1.2))
+Vx = Condition("Vx", "m/s", "forward speed", usual=(6.0, 45.0))
+p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5))
+phit = Condition("phit", "1/m", "turn slip", 0.0, usual=(-2.0, 2.0))
+
 INPUTS = {symbol.name: symbol for symbol in (Fz, kappa, alpha, gamma, mu, Vx, p, phit)}
+SLIPS = ("kappa", "alpha")
 
 Fx = Term("Fx", "N", "longitudinal force")
 Fy = Term("Fy", "N", "lateral force")
@@ -20,5 +44,6 @@ Mz = Term("Mz", "N*m", "aligning moment")
 Fx0 = Term("Fx0", "N", "longitudinal force in pure slip")
 Fy0 = Term("Fy0", "N", "lateral force in pure slip")
 Mz0 = Term("Mz0", "N*m", "aligning moment in pure slip")
+
 FORCES = (Fx, Fy, Mx, My, Mz)
 OUTPUTS = (*FORCES, Fx0, Fy0, Mz0)

@@ -6,19 +6,15 @@ from functools import lru_cache
 from sympy import Expr, Min, atan, pi, sin
 
 from mfref.models import common
-from mfref.symbolic import Equation, Input, Model, Term, if_zero, nonzero, sgn
+from mfref.models.common import Condition
+from mfref.symbolic import Equation, Model, Term, if_zero, nonzero, sgn
 
 CURVATURES = ("Ex", "Ey", "Ez", "Et", "Exa", "Eyk")
 
 
-def bend(B: Expr, E: Expr, x: Expr) -> Expr:
-    """The slip as the curvature factor bends it."""
-    return B * x - E * (B * x - atan(B * x))
-
-
 def angle(B: Expr, C: Expr, E: Expr, x: Expr) -> Expr:
     """The argument of the formula's sine or cosine."""
-    return C * atan(bend(B, E, x))
+    return C * atan(B * x - E * (B * x - atan(B * x)))
 
 
 def magic(B: Expr, C: Expr, D: Expr, E: Expr, x: Expr) -> Expr:
@@ -47,7 +43,11 @@ class Curve:
     """output = magic(B, C, D, E, x) + SV, with x = slip + SH and slope K = B C D at x = 0."""
 
     output: Term
-    slip: Input
+    combined: Term
+    """The same force or moment in combined slip."""
+    slip: Condition
+    iso_sign: int
+    """The sign of its slope in ISO axes."""
     x: Term
     B: Term
     C: Term
@@ -58,24 +58,31 @@ class Curve:
     SV: Term
 
     @property
+    def other_slip(self) -> Condition:
+        return common.alpha if self.slip == common.kappa else common.kappa
+
+    @property
     def formula(self) -> Expr:
         return magic(self.B, self.C, self.D, self.E, self.x) + self.SV
 
     def equations(self, source: str, **laws: Expr) -> tuple[Equation, ...]:
-        """A classic curve, from laws for C, D, E and K, and for SH and SV if it has shifts."""
+        """A classic curve, from laws for C, D, K and E, and for SH and SV if it has shifts."""
+        shifts = {name: laws.get(name, 0) for name in ("SH", "SV")}
         return (
-            *(Equation(getattr(self, factor), law, source) for factor, law in ({"SH": 0, "SV": 0} | laws).items()),
+            *(Equation(getattr(self, factor), law, source) for factor, law in (laws | shifts).items()),
             Equation(self.B, self.K / (self.C * nonzero(self.D)), source),
             Equation(self.x, self.slip + self.SH, source),
             Equation(self.output, self.formula, source),
         )
 
 
-def _curve(output: Term, slip: Input, axis: str, stiffness: str, meaning: str) -> Curve:
-    per_slip = "" if slip.si == "1" else f"/{slip.si}"
+def _curve(output: Term, combined: Term, slip: Condition, iso_sign: int, stiffness: str, meaning: str) -> Curve:
+    axis, per_slip = combined.name[1], "" if slip.si == "1" else f"/{slip.si}"
     return Curve(
         output,
+        combined,
         slip,
+        iso_sign,
         x=Term(f"{slip}_{axis}", slip.si, f"shifted {slip.meaning} of {output}"),
         B=Term(f"B{axis}", "1" + per_slip, f"stiffness factor of {output}"),
         C=Term(f"C{axis}", "1", f"shape factor of {output}"),
@@ -87,10 +94,12 @@ def _curve(output: Term, slip: Input, axis: str, stiffness: str, meaning: str) -
     )
 
 
-X = _curve(common.Fx0, common.kappa, "x", "Kxk", "longitudinal slip stiffness")
-Y = _curve(common.Fy0, common.alpha, "y", "Kya", "cornering stiffness")
-Z = _curve(common.Mz0, common.alpha, "z", "Kza", "aligning stiffness")
+X = _curve(common.Fx0, common.Fx, common.kappa, 1, "Kxk", "longitudinal slip stiffness")
+Y = _curve(common.Fy0, common.Fy, common.alpha, -1, "Kya", "cornering stiffness")
+Z = _curve(common.Mz0, common.Mz, common.alpha, 1, "Kza", "aligning stiffness")
 CURVES = (X, Y, Z)
+CURVE_OF = {term.name: curve for curve in CURVES for term in (curve.combined, curve.output)}
+"""By the name of a force or moment, pure or combined: its curve, and so its own slip and sign."""
 
 mux = Term("mux", "1", "longitudinal friction coefficient")
 muy = Term("muy", "1", "lateral friction coefficient")

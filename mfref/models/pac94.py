@@ -2,73 +2,82 @@
 
 from sympy import Abs
 
-from mfref.models import classic
+from mfref.models import classic, combined, pac89
 from mfref.models.classic import in_contact
-from mfref.models.common import Fz, gamma
-from mfref.models.curves import X, Y, Z
-from mfref.models.pac89 import (
-    A_ROWS,
-    B_ROWS,
-    C_ROWS,
-    SHIFT_BY_CAMBER,
-    SHIFT_ROWS,
-    X_LAWS,
-    Y_LAWS,
-    Z_LAWS,
-    offset_rows,
-    thrust_rows,
-)
-from mfref.symbolic import Coefficient, sgn
+from mfref.models.common import Fz, gamma, mu
+from mfref.models.curves import X, Y, Z, mux, muy
+from mfref.models.pac89 import c7, c8, c9, c10
+from mfref.models.recipe import Recipe
+from mfref.models.version import Version
+from mfref.symbolic import Coefficient, Equation, as_written, sgn
 
 SOURCE = "Adams PAC94 (second hand)"
-_ASYMMETRY = ("1", "asymmetry of curvature")
 
+a8 = Coefficient("a8", "deg/kN", "Fy: horizontal shift, by load", 0, one_sided=True)
+a9 = Coefficient("a9", "deg", "Fy: horizontal shift", 0, one_sided=True)
+a10 = Coefficient("a10", "1", "Fy: horizontal shift, by camber", 0)
+a11 = Coefficient("a11", "N/kN", "Fy: vertical shift, by load", 0, one_sided=True)
+a12 = Coefficient("a12", "N", "Fy: vertical shift", 0, one_sided=True)
+a13 = Coefficient("a13", "N/kN^2/deg", "Fy: vertical shift, by camber and load squared", 0)
+a14 = Coefficient("a14", "N/kN/deg", "Fy: vertical shift, by camber and load", 0)
+a15 = Coefficient("a15", "1/deg^2", "Fy: loss of peak with camber squared", 0)
+a16 = Coefficient("a16", "1/deg", "Fy: asymmetry of curvature, by camber", 0)
+a17 = Coefficient("a17", "1", "Fy: asymmetry of curvature", 0, one_sided=True)
 
-def _later_rows(unit: str) -> tuple[tuple[str, str], ...]:
-    return (
-        *SHIFT_ROWS,
-        SHIFT_BY_CAMBER,
-        *offset_rows(unit),
-        *thrust_rows(unit),
-        ("1/deg^2", "loss of peak with camber squared"),
-        ("1/deg", "asymmetry of curvature, by camber"),
-        _ASYMMETRY,
+b11 = Coefficient("b11", "N/kN", "Fx: vertical shift, by load", 0)
+b12 = Coefficient("b12", "N", "Fx: vertical shift", 0)
+b13 = Coefficient("b13", "1", "Fx: asymmetry of curvature", 0)
+
+c11 = Coefficient("c11", "deg/kN", "Mz: horizontal shift, by load", 0, one_sided=True)
+c12 = Coefficient("c12", "deg", "Mz: horizontal shift", 0, one_sided=True)
+c13 = Coefficient("c13", "1", "Mz: horizontal shift, by camber", 0)
+c14 = Coefficient("c14", "N*m/kN", "Mz: vertical shift, by load", 0, one_sided=True)
+c15 = Coefficient("c15", "N*m", "Mz: vertical shift", 0, one_sided=True)
+c16 = Coefficient("c16", "N*m/kN^2/deg", "Mz: vertical shift, by camber and load squared", 0)
+c17 = Coefficient("c17", "N*m/kN/deg", "Mz: vertical shift, by camber and load", 0)
+c18 = Coefficient("c18", "1/deg^2", "Mz: loss of peak with camber squared", 0)
+c19 = Coefficient("c19", "1/deg", "Mz: asymmetry of curvature, by camber", 0)
+c20 = Coefficient("c20", "1", "Mz: asymmetry of curvature", 0, one_sided=True)
+
+BCDLAT = Coefficient("BCDLAT", "1", "scale factor of the stiffness of Fy", 1)
+BCDLON = Coefficient("BCDLON", "1", "scale factor of the stiffness of Fx", 1)
+DLAT = Coefficient("DLAT", "1", "scale factor of the peak of Fy", 1)
+DLON = Coefficient("DLON", "1", "scale factor of the peak of Fx", 1)
+
+_IN_89 = {equation.term: equation.written for equation in pac89.EQUATIONS}
+
+with as_written():
+    EQUATIONS = (
+        *pac89.EQUATIONS,
+        Equation(mux, _IN_89[mux] * DLON, SOURCE),
+        Equation(X.K, _IN_89[X.K] * BCDLON, SOURCE),
+        Equation(X.E, _IN_89[X.E] * (1 - b13 * sgn(X.x)), SOURCE),
+        Equation(X.SV, in_contact(mu * (b11 * Fz + b12)), SOURCE),
+        Equation(muy, _IN_89[muy] * (1 - a15 * gamma**2) * DLAT, SOURCE),
+        Equation(Y.K, _IN_89[Y.K] * BCDLAT, SOURCE),
+        Equation(Y.E, _IN_89[Y.E] * (1 - (a16 * gamma + a17) * sgn(Y.x)), SOURCE),
+        Equation(Y.SH, a8 * Fz + a9 + a10 * gamma, SOURCE),
+        Equation(Y.SV, in_contact(mu * (a11 * Fz + a12 + (a13 * Fz + a14) * Fz * gamma)), SOURCE),
+        Equation(Z.D, _IN_89[Z.D] * (1 - c18 * gamma**2), SOURCE),
+        Equation(
+            Z.E, ((c7 * Fz + c8) * Fz + c9) * (1 - (c19 * gamma + c20) * sgn(Z.x)) / (1 - c10 * Abs(gamma)), SOURCE
+        ),
+        Equation(Z.SH, c11 * Fz + c12 + c13 * gamma, SOURCE),
+        Equation(Z.SV, in_contact(mu * (c14 * Fz + c15 + (c16 * Fz + c17) * Fz * gamma)), SOURCE),
     )
 
-
-a = classic.coefficients("a", {0, 2, 3, 4}, *A_ROWS, *_later_rows("N"))
-b = classic.coefficients("b", {0, 2, 4}, *B_ROWS, *offset_rows("N"), _ASYMMETRY)
-c = classic.coefficients("c", {0, 2, 4}, *C_ROWS, *_later_rows("N*m"))
-DLON = Coefficient("DLON", "1", "scale factor of the peak of Fx", 1.0)
-DLAT = Coefficient("DLAT", "1", "scale factor of the peak of Fy", 1.0)
-BCDLON = Coefficient("BCDLON", "1", "scale factor of the stiffness of Fx", 1.0)
-BCDLAT = Coefficient("BCDLAT", "1", "scale factor of the stiffness of Fy", 1.0)
-
-PAC94 = classic.version(
-    "pac94",
-    "the '94 form",
-    SOURCE,
-    "ellipse",
-    x=X_LAWS
-    | {
-        "peak": X_LAWS["peak"] * DLON,
-        "K": X_LAWS["K"] * BCDLON,
-        "E": X_LAWS["E"] * (1 - b[13] * sgn(X.x)),
-        "SV": in_contact(b[11] * Fz + b[12]),
-    },
-    y=Y_LAWS
-    | {
-        "peak": Y_LAWS["peak"] * (1 - a[15] * gamma**2) * DLAT,
-        "K": Y_LAWS["K"] * BCDLAT,
-        "E": Y_LAWS["E"] * (1 - (a[16] * gamma + a[17]) * sgn(Y.x)),
-        "SH": a[8] * Fz + a[9] + a[10] * gamma,
-        "SV": in_contact(a[11] * Fz + a[12] + (a[13] * Fz + a[14]) * Fz * gamma),
-    },
-    z=Z_LAWS
-    | {
-        "peak": Z_LAWS["peak"] * (1 - c[18] * gamma**2),
-        "E": Z_LAWS["E"] * (1 - (c[19] * gamma + c[20]) * sgn(Z.x)) / (1 - c[10] * Abs(gamma)),
-        "SH": c[11] * Fz + c[12] + c[13] * gamma,
-        "SV": in_contact(c[14] * Fz + c[15] + (c[16] * Fz + c[17]) * Fz * gamma),
-    },
+PAC94 = classic.as_adams_format(
+    Version(
+        "pac94",
+        "the '94 form",
+        EQUATIONS,
+        combined.METHODS,
+        default_variants=("ellipse",),
+        axes="sae",
+        recipes={
+            "Fx": classic.decaying_recipe("b2 b4 b0 b8 b1 b3 b7 b5 b6 b10 b11 b9 b12 b13"),
+            "Fy": Recipe("a2 a3 a0 a7 a1 a4 a6 a9 a11 a8 a12 a17 a10 a14 a5 a15 a13 a16", pac89.lateral_starts),
+            "Mz": classic.decaying_recipe("c2 c4 c0 c9 c1 c3 c8 c5 c7 c12 c14 c11 c15 c20 c13 c17 c6 c18 c16 c10 c19"),
+        },
+    )
 )

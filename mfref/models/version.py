@@ -1,26 +1,60 @@
-"""A version of the Magic Formula, and the named variants that replace some of its equations."""
+"""A version of the Magic Formula, with all that is known of it, and the variants that change its equations."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import NamedTuple
+
+from sympy import Expr, nsimplify
 
 from mfref.errors import UsageError, quoted, suggestion
-from mfref.models.common import INPUTS
-from mfref.symbolic import Coefficient, Equation, Input, Model, Term
+from mfref.models.common import INPUTS, Condition
+from mfref.models.recipe import Recipe
+from mfref.symbolic import Coefficient, Edit, Equation, Model, Term
+
+Changes = tuple[Equation | Edit, ...]
+COMBINED_SLIP = "combined slip"
+"""The group of the variants that are methods of combined slip."""
 
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """Equations that replace or add to a version's. Variants of one `group` exclude each other."""
+    """Equations that replace or add to a version's, and edits of them. Variants of one `group` exclude each other."""
 
     name: str
     meaning: str
-    equations: tuple[Equation, ...]
+    changes: Changes = ()
     group: str = ""
-    together: Mapping[str, tuple[Equation, ...]] = field(default_factory=dict)
-    """Further equations that hold where the variant of that name is chosen too."""
+    together: Mapping[str, Changes] = field(default_factory=dict)
+    """Further changes that hold where the variant of that name is in force too."""
+    ignores: tuple[Coefficient, ...] = ()
+    """These count as neutral, whatever the set says."""
+    parts: tuple["Variant", ...] = ()
+    """The single departures that it is made of. Each can be chosen alone."""
     defaults: Mapping[str, float] | None = None
     """If given, the variant reads a set as another program does: these fill gaps, and settings are ignored."""
+
+
+class TirFormat(NamedTuple):
+    """How a .tir file names the version and its modes. Of each list, the first is what is written."""
+
+    formats: tuple[str, ...]
+    """PROPERTY_FILE_FORMAT. Reading ignores all but letters and digits."""
+    fittyps: tuple[int, ...]
+    use_modes: Mapping[int, tuple[str, ...]]
+    """The variants that the last digit of USE_MODE asks for."""
+    sections: Mapping[str, str]
+    """The section of each coefficient, in the order of a file."""
+    follows_units: bool = True
+    """False if the coefficients keep the units of their source, whatever [UNITS] says."""
+
+
+class UnmodelledKey(NamedTuple):
+    """Keys that other solvers obey and that mfref has no equation for. They act where the coefficient `beside` does."""
+
+    pattern: str
+    neutral: float
+    beside: Coefficient
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,30 +62,54 @@ class Version:
     name: str
     title: str
     equations: tuple[Equation, ...]
+    """The physics. A later equation of a term replaces an earlier one."""
     variants: tuple[Variant, ...] = ()
     """In the order in which they are applied."""
     default_variants: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ("Fz", "kappa", "alpha", "gamma", "mu")
+    axes: str = "iso"
+    """Those in which its sets are usually stated."""
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    """How to fit each force or moment."""
+    unfitted_inputs: tuple[str, ...] = ()
+    """Those whose effect the recipes leave out."""
+    safeguarded: Callable[[Equation], Equation] = lambda equation: equation
+    """Adds limits, fading and guards to an equation of the physics."""
     angles: bool = True
     """Whether the dimension check tells angles from numbers. MF 5.2 and later add tan(alpha) to angles."""
-    inputs: tuple[str, ...] = ("Fz", "kappa", "alpha", "gamma", "mu")
-    unused: tuple[Coefficient, ...] = ()
-    """Keys that describe the set although no equation uses them."""
-    spellings: Mapping[str, str] = field(default_factory=dict)
-    """Another name that a set may use for a coefficient."""
+    nominal_load: Coefficient | None = None
+    radius: Coefficient | None = None
+    """The length that the moments scale by."""
+    weights: tuple[Coefficient, ...] = ()
+    """The default method of combined slip needs these. A set with none of them gets the friction ellipse."""
     default_inputs: Mapping[str, tuple[Coefficient, ...]] = field(default_factory=dict)
-    """An input that is left out takes the first of these that the set has."""
+    """An input that is left out takes the first of these that the set has. The last is its nominal value."""
     stand_ins: Mapping[str, Mapping[Term, float]] = field(default_factory=dict)
     """If the set has none of those, these terms take neutral values, and only what needs the input itself fails."""
     range_keys: Mapping[str, tuple[Coefficient, Coefficient]] = field(default_factory=dict)
     """The coefficients that state the valid range of an input."""
+    tir: TirFormat | None = None
+    unused: tuple[Coefficient, ...] = ()
+    """Keys that describe the set although no equation uses them."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """Another name that a set may use for a coefficient."""
+    unmodelled: tuple[UnmodelledKey, ...] = ()
+
+    @cached_property
+    def catalogue(self) -> Mapping[str, Variant]:
+        """Every variant by name: the version's own, and then their parts."""
+        parts = [part for variant in self.variants for part in _with_parts(variant)]
+        return {variant.name: variant for variant in (*self.variants, *parts)}
 
     @cached_property
     def coefficients(self) -> Mapping[str, Coefficient]:
         """Those of every variant too."""
-        extra = [group for variant in self.variants for group in (variant.equations, *variant.together.values())]
-        used = [symbol for group in (self.equations, *extra) for equation in group for symbol in equation.uses]
-        found = {symbol.name: symbol for symbol in (*used, *self.unused) if isinstance(symbol, Coefficient)}
-        return dict(sorted(found.items(), key=lambda item: _natural(item[0])))
+        layers = [layer for each in self.catalogue.values() for layer in (each.changes, *each.together.values())]
+        current = {equation.term: equation for equation in self.equations}.values()
+        formulas = [formula for layer in (current, *layers) for change in layer for formula in _formulas(change)]
+        used = set(self.unused).union(*(formula.free_symbols for formula in formulas))
+        found = sorted((symbol for symbol in used if isinstance(symbol, Coefficient)), key=_natural)
+        return {symbol.name: symbol for symbol in found}
 
     @cached_property
     def keys(self) -> Mapping[str, Coefficient]:
@@ -59,44 +117,89 @@ class Version:
         return {**self.coefficients, **{other: self.coefficients[name] for name, other in self.spellings.items()}}
 
     @property
-    def input_symbols(self) -> tuple[Input, ...]:
+    def input_symbols(self) -> tuple[Condition, ...]:
         return tuple(INPUTS[name] for name in self.inputs)
 
-    def variant(self, name: str) -> Variant:
-        for variant in self.variants:
-            if variant.name == name:
-                return variant
-        known = [variant.name for variant in self.variants]
-        raise UsageError(f"{self.title} has no variant {quoted(name)}. {suggestion(name, known, listed=20)}")
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The methods of combined slip."""
+        return tuple(variant.name for variant in self.variants if variant.group == COMBINED_SLIP)
 
-    def choose(self, wanted: Iterable[str], implied: Iterable[str] = ()) -> tuple[str, ...]:
-        """The wanted variants, and those implied or default ones whose group is still free, in order."""
+    def variant(self, name: str) -> Variant:
+        if name not in self.catalogue:
+            advice = suggestion(name, self.catalogue, listed=len(self.variants))
+            raise UsageError(f"{self.title} has no variant {quoted(name)}. {advice}")
+        return self.catalogue[name]
+
+    def merged(self, wanted: Iterable[str], implied: Iterable[str] = ()) -> tuple[str, ...]:
+        """The wanted variants, and those implied ones whose group is still free, in order."""
         chosen: dict[str, Variant] = {}
         for variant in map(self.variant, wanted):
             rival = chosen.setdefault(variant.group or variant.name, variant)
             if rival is not variant:
                 raise UsageError(f"The variants {rival.name} and {variant.name} exclude each other. Choose one.")
-        for variant in map(self.variant, (*implied, *self.default_variants)):
+        for variant in map(self.variant, implied):
             chosen.setdefault(variant.group or variant.name, variant)
-        return tuple(variant.name for variant in self.variants if variant in chosen.values())
+        return tuple(name for name, variant in self.catalogue.items() if variant in chosen.values())
+
+    def choose(self, wanted: Iterable[str], implied: Iterable[str] = ()) -> tuple[str, ...]:
+        """`merged`, with the default variants implied too."""
+        return self.merged(wanted, (*implied, *self.default_variants))
+
+    def in_force(self, variants: Iterable[str]) -> tuple[Variant, ...]:
+        """These variants and their parts. One that is chosen by name takes the place of a rival part."""
+        chosen = list(map(self.variant, variants))
+        taken = {variant.group for variant in chosen} - {""}
+        every = [part for variant in chosen for part in _with_parts(variant)]
+        return tuple(dict.fromkeys(each for each in every if each in chosen or each.group not in taken))
+
+    def physics(self, variants: Iterable[str] = ()) -> dict[Term, Equation]:
+        """The equations as their sources write them, with the changes of exactly these variants."""
+        active = self.in_force(variants)
+        joint = [variant.together.get(other.name, ()) for variant in active for other in active]
+        changes = [change for layer in (*(variant.changes for variant in active), *joint) for change in layer]
+        equations = {item.term: item for item in (*self.equations, *changes) if isinstance(item, Equation)}
+        for edit in changes:
+            if isinstance(edit, Edit):
+                equations[edit.term] = edit.applied_to(equations[edit.term])
+        return equations
+
+    def ignored(self, variants: Iterable[str]) -> dict[Coefficient, Expr]:
+        """The coefficients that these variants do not read, each with its neutral value."""
+        return {key: nsimplify(key.neutral or 0) for variant in self.in_force(variants) for key in variant.ignores}
 
     def model(self, variants: Iterable[str] = ()) -> Model:
         return _model(self, self.choose(variants))
 
 
+def with_symmetric(version: Version) -> Version:
+    """The version with the variant that TYRESIDE = 'SYMMETRIC' asks for."""
+    symmetric = Variant(
+        "symmetric",
+        "no ply steer or conicity: the coefficients that make one side differ from the other are 0",
+        ignores=tuple(key for key in version.coefficients.values() if key.one_sided),
+    )
+    return replace(version, variants=(*version.variants, symmetric))
+
+
 @cache
-def _model(version: Version, names: tuple[str, ...]) -> Model:
-    variants = [version.variant(name) for name in names]
-    joint = [variant.together.get(name, ()) for variant in variants for name in names]
-    layers = (*(variant.equations for variant in variants), *joint)
-    replaced = {equation.term: equation for layer in layers for equation in layer}
-    equations = [*(replaced.pop(item.term, item) for item in version.equations), *replaced.values()]
+def _model(version: Version, variants: tuple[str, ...]) -> Model:
+    equations, ignored = version.physics(variants).values(), version.ignored(variants)
     if version.angles:
         for equation in equations:
             equation.check(angles=True)
-    return Model(version.title, equations)
+    return Model(version.title, (version.safeguarded(equation).substituted(ignored) for equation in equations))
 
 
-def _natural(name: str) -> tuple[str, int]:
-    stem = name.rstrip("0123456789")
-    return stem, int(name[len(stem) :] or 0)
+def _with_parts(variant: Variant) -> list[Variant]:
+    return [*(inner for part in variant.parts for inner in _with_parts(part)), variant]
+
+
+def _formulas(change: Equation | Edit) -> list[Expr]:
+    formulas = [change.written] if isinstance(change, Equation) else change.replacements.values()
+    return [formula for formula in formulas if isinstance(formula, Expr)]
+
+
+def _natural(coefficient: Coefficient) -> tuple[str, int]:
+    stem = coefficient.name.rstrip("0123456789")
+    return stem, int(coefficient.name[len(stem) :] or 0)

@@ -28,9 +28,10 @@ class Function:
         arguments: Sequence[Named],
         constants: Mapping[Named, float],
         scales: Sequence[float] | None = None,
+        withheld: Mapping[Named, str] = {},
     ) -> None:
         self.model, self.outputs, self.arguments, self.constants = model, outputs, arguments, constants
-        self.scales = scales or [1.0] * len(arguments)
+        self.scales, self.withheld = scales or [1.0] * len(arguments), withheld
         self._kernels: dict[tuple[bool, ...], ArrayKernel] = {}
 
     def __call__(self, *values: Any) -> tuple[Any, ...]:
@@ -51,6 +52,12 @@ class Function:
         """For each output that cannot be computed, the symbols that it needs and has no value for."""
         return self._lowered((False,) * len(self.arguments))[2]
 
+    def ignored(self) -> list[Named]:
+        """The arguments that no output responds to, once zeros have been folded away."""
+        leaves, results, _ = self._lowered((False,) * len(self.arguments))
+        used = set(schedule(results))
+        return [argument for argument, leaf in zip(self.arguments, leaves, strict=True) if leaf not in used]
+
     def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Any]) -> tuple[Any, ...]:
         if arrays not in self._kernels:
             self._kernels[arrays] = array_kernel(*self._complete(arrays))
@@ -63,7 +70,7 @@ class Function:
     def _complete(self, arrays: tuple[bool, ...]) -> tuple[list[Node], list[Operand]]:
         arguments, results, missing = self._lowered(arrays)
         if missing:
-            raise lacking(missing)
+            raise lacking(missing, self.withheld)
         return arguments, results
 
     def _lowered(self, arrays: tuple[bool, ...]) -> tuple[list[Node], list[Operand], dict[Named, list[Named]]]:
@@ -85,7 +92,8 @@ class Function:
         return leaves, results, missing
 
 
-def lacking(missing: Mapping[Named, Sequence[Named]]) -> ParameterError:
-    """The error for outputs whose essential coefficients are absent."""
-    lines = [f"\n  {output} needs {', '.join(sorted(map(str, symbols)))}" for output, symbols in missing.items()]
-    return ParameterError(f"The set lacks values that mfref will not invent:{''.join(lines)}")
+def lacking(missing: Mapping[Named, Sequence[Named]], withheld: Mapping[Named, str]) -> ParameterError:
+    """The error for outputs whose coefficients are absent, or are withheld for want of something else."""
+    needs = {output: sorted(withheld.get(symbol, symbol.name) for symbol in missing[output]) for output in missing}
+    lines = [f"\n  {output} needs {', '.join(names)}" for output, names in needs.items()]
+    return ParameterError(f"The set lacks what mfref will not invent:{''.join(lines)}")

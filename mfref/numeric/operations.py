@@ -40,6 +40,7 @@ OPERATIONS = {
     "sin": Operation(np.sin, "sin({})"),
     "cos": Operation(np.cos, "cos({})"),
     "tan": Operation(np.tan, "tan({})"),
+    "tanh": Operation(np.tanh, "tanh({})"),
     "acos": Operation(np.arccos, "acos({})"),
     "atan": Operation(np.arctan, "atan({})"),
     "atan2": Operation(np.arctan2, "atan2({}, {})"),

@@ -1,17 +1,19 @@
 """A set as the equations see it: which variants it asks for, and a number for each coefficient."""
 
 import math
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from mfref.errors import ParameterError, quoted
+from mfref.errors import ParameterError, UnitError, quoted
 from mfref.models.common import INPUTS
+from mfref.models.curves import X, Y
 from mfref.parameters.sets import ParameterSet
-from mfref.symbolic import Coefficient
+from mfref.parameters.unread import unread_keys
+from mfref.symbolic import Coefficient, Named
 from mfref.units.text import parse_number, size_of
 
-_USE_MODES = {0: "load-only", 1: "longitudinal-only", 2: "lateral-only", 3: "uncoupled", 4: None, 5: "turn-slip"}
-_COMBINED_KEYS = ("RBX1", "RCX1", "RBY1", "RCY1")
+_SWITCH = {**dict.fromkeys(("YES", "TRUE", "ON", "1"), True), **dict.fromkeys(("NO", "FALSE", "OFF", "0"), False)}
 
 
 @dataclass(frozen=True)
@@ -22,17 +24,19 @@ class Binding:
     """In SI. An essential coefficient that the set lacks is absent."""
     filled: Mapping[str, str]
     """Why each coefficient that the set lacks has the value it has."""
+    withheld: Mapping[Named, str]
+    """Why each of these has no value that can be trusted. Whatever needs one is refused."""
     ranges: Mapping[str, tuple[float, float]]
     """The fitted range of each input that has one, in SI and in the set's own axes."""
 
 
-def bind(parameters: ParameterSet, wanted: Iterable[str]) -> Binding:
+def bind(parameters: ParameterSet, wanted: Iterable[str], *, unfinished: bool = False) -> Binding:
+    """`unfinished` says that coefficients are still to be fitted, so a curve that is absent means nothing."""
     version = parameters.version
-    wanted = tuple(wanted)
-    chosen = map(version.variant, version.choose(wanted, parameters.variants))
-    other_program = next((variant for variant in chosen if variant.defaults is not None), None)
-    implied, mirrored = ((), False) if other_program else _settings(parameters)
-
+    _refuse_motorcycles(parameters)
+    asked = version.merged(wanted, parameters.variants)
+    other_program = next((each for each in map(version.variant, asked) if each.defaults is not None), None)
+    implied, mirrored = ((), False) if other_program else _settings(parameters, unfinished)
     values: dict[Coefficient, float] = {}
     filled = {}
     for name, coefficient in version.coefficients.items():
@@ -45,7 +49,11 @@ def bind(parameters: ParameterSet, wanted: Iterable[str]) -> Binding:
         elif coefficient.neutral is not None:
             values[coefficient] = coefficient.neutral
             filled[name] = "neutral"
-
+    withheld = dict(_not_positive(parameters, values))
+    if not other_program:
+        withheld |= {**dict(_in_two_spellings(parameters)), **dict(_unmodelled(parameters))}
+    values = {coefficient: value for coefficient, value in values.items() if coefficient not in withheld}
+    filled = {name: why for name, why in filled.items() if version.keys[name] in values}
     ranges = {}
     for name, ends in version.range_keys.items():
         low, high = (values[end] for end in ends)
@@ -56,26 +64,94 @@ def bind(parameters: ParameterSet, wanted: Iterable[str]) -> Binding:
     for name, (low, high, unit) in parameters.ranges.items():
         size = size_of(unit, INPUTS[name].si)
         ranges[name] = (low * size, high * size)
-    return Binding(version.choose(wanted, (*parameters.variants, *implied)), mirrored, values, filled, ranges)
+    return Binding(version.choose(asked, implied), mirrored, values, filled, withheld, ranges)
 
 
-def _settings(parameters: ParameterSet) -> tuple[list[str], bool]:
-    """The variants that USE_MODE, FE_METHOD and absent coefficients ask for, and whether the tyre is mirrored."""
-    text = parameters.setting("USE_MODE") or "4"
-    try:
-        mode = parse_number(text)
-        asked = _USE_MODES[abs(mode) % 10]  # type: ignore[index]
-    except (ValueError, KeyError):
+def use_mode(parameters: ParameterSet) -> int | None:
+    text = parameters.setting("USE_MODE")
+    if text is None or parameters.version.tir is None:
+        return None
+    digits = sorted(parameters.version.tir.use_modes)
+    if abs(mode := _number(text)) % 10 not in digits:
         raise ParameterError(
-            f"In {parameters.name}, USE_MODE is {quoted(text)}; its last digit needs to be 0 to 5."
-        ) from None
-    known = [variant.name for variant in parameters.version.variants]
-    if asked and asked not in known:
-        raise ParameterError(f"USE_MODE = {text} asks for {asked}, which {parameters.version.title} does not have.")
-    if (method := parameters.setting("FE_METHOD")) not in (None, "YES", "NO"):
-        raise ParameterError(f"In {parameters.name}, FE_METHOD is {quoted(method)}; it needs 'YES' or 'NO'.")
-    implied = [asked] if asked else []
-    has_weights = any(key in parameters.values for key in _COMBINED_KEYS)
-    if "cosine" in known and (parameters.setting("FE_METHOD") == "YES" or not has_weights):
-        implied.append("ellipse")
-    return implied, mode < 0
+            f"In {parameters.name}, USE_MODE is {quoted(text)}; its last digit needs to be {digits[0]} to {digits[-1]}."
+        )
+    return int(mode)
+
+
+def _settings(parameters: ParameterSet, unfinished: bool) -> tuple[list[str], bool]:
+    """The variants that the file's switches and absent coefficients ask for, and whether the tyre is mirrored."""
+    version, mode = parameters.version, use_mode(parameters)
+    implied = list(version.tir.use_modes[abs(mode) % 10]) if version.tir and mode is not None else []
+    if _switch(parameters, "TURNSLIP"):
+        implied.append("turn-slip")
+    if parameters.setting("TYRESIDE") == "SYMMETRIC" or _switch(parameters, "PLYSTEER") is False:
+        implied.append("symmetric")
+    if _switch(parameters, "FE_METHOD") or not any(key.name in parameters.values for key in version.weights):
+        if not unfinished and _has_one_curve(parameters):  # the other methods need both
+            implied = [name for name in implied if name != "ellipse"] + ["uncoupled"]
+        elif version.weights:
+            implied.append("ellipse")
+    return [name for name in implied if name in version.catalogue], mode is not None and mode < 0
+
+
+def _switch(parameters: ParameterSet, key: str) -> bool | None:
+    if (text := parameters.setting(key)) is not None and text not in _SWITCH:
+        raise ParameterError(f"In {parameters.name}, {key} is {quoted(text)}; it needs 'YES' or 'NO'.")
+    return _SWITCH.get(text or "")
+
+
+def _has_one_curve(parameters: ParameterSet) -> bool:
+    """Whether one of Fx and Fy was left out altogether."""
+    physics = parameters.version.physics()
+    given = set(map(parameters.coefficient, parameters.values))
+    factors = [[physics[term] for term in (curve.C, curve.K) if term in physics] for curve in (X, Y)]
+    return sum(any(given & law.written.free_symbols for law in laws) for laws in factors) == 1
+
+
+def _refuse_motorcycles(parameters: ParameterSet) -> None:
+    """To TNO, FITTYP 52 is a motorcycle model. Most files with that number mean MF 5.2, and lack these keys."""
+    unread, given = {key: _number(text) for key, text in unread_keys(parameters).items()}, parameters.values
+    # That model is older than the pressure terms, so beside them PKY6 is only borrowed from MF 6.1.
+    own_camber_stiffness = unread.get("PKY6") and "PHY3" not in given and "PPY1" not in given
+    telling = "PCY2" if unread.get("PCY2") else "PKY6" if own_camber_stiffness else ""
+    if telling and unread.get("FITTYP") == 52:
+        raise ParameterError(
+            f"{parameters.name} has FITTYP = 52 and {telling}, so it is for TNO's motorcycle model, MF-MCTyre, in "
+            "which PKY2 to PKY5 mean other things. mfref does not have that model."
+        )
+
+
+def _not_positive(parameters: ParameterSet, values: Mapping[Coefficient, float]) -> Iterator[tuple[Named, str]]:
+    for coefficient, value in values.items():
+        if coefficient.positive and value < 0:
+            raise ParameterError(
+                f"In {parameters.name}, {coefficient} ({coefficient.meaning}) is negative, which would reverse what "
+                "scales by it. It is a size, and positive in every axis system."
+            )
+        if coefficient.positive and value == 0:  # how tools write a value that they do not know
+            yield coefficient, f"a value of {coefficient} above 0"
+
+
+def _in_two_spellings(parameters: ParameterSet) -> Iterator[tuple[Named, str]]:
+    version, given = parameters.version, parameters.values
+    for name, other in version.spellings.items():
+        if name in given and other in given and parameters.in_si(name) != parameters.in_si(other):
+            if any(version.keys[name] in keys for keys in version.default_inputs.values()):
+                raise ParameterError(f"{parameters.name} gives both {name} and {other}, which are one value. Keep one.")
+            yield version.keys[name], f"one value for {name} and {other}, which are one coefficient"
+
+
+def _unmodelled(parameters: ParameterSet) -> Iterator[tuple[Named, str]]:
+    for key, text in unread_keys(parameters).items():
+        for pattern, neutral, beside in parameters.version.unmodelled:
+            if re.fullmatch(pattern, key) and _number(text) != neutral:
+                yield beside, f"an equation for {key} = {text[:20]}, which mfref lacks (at {neutral:g} it is ignored)"
+
+
+def _number(text: str) -> float:
+    """NaN if the text is none."""
+    try:
+        return parse_number(text.strip("'\" ").replace(",", "."))
+    except UnitError:
+        return math.nan

@@ -41,6 +41,13 @@ class Section(NamedTuple):
     rows: tuple[str, ...] = ()
 
 
+class Comment(NamedTuple):
+    """What a .tir file says above one of its lines, and beside it."""
+
+    above: tuple[str, ...] = ()
+    beside: str = ""
+
+
 @dataclass(frozen=True)
 class ParameterSet:
     name: str
@@ -57,19 +64,18 @@ class ParameterSet:
     description: str = ""
     changes: tuple[str, ...] = ()
     sections: tuple[Section, ...] = ()
+    comments: Mapping[str, Comment] = field(default_factory=dict)
+    """By the upper-case key or [SECTION] that they stand at; under "" those that close the file."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "values", MappingProxyType(dict(self.values)))
-        object.__setattr__(self, "ranges", MappingProxyType(dict(self.ranges)))
+        for part in ("values", "ranges", "comments"):
+            object.__setattr__(self, part, MappingProxyType(dict(getattr(self, part))))
         reversed_in(self.axes)
         self.version.choose(self.variants)
         if self.side not in (None, *SIDES):
             raise ParameterError(f"The side of {self.name} is {quoted(self.side)}. {suggestion('', SIDES)}")
         for name in self.values:
             self.in_si(name)
-        for name, other in self.version.spellings.items():
-            if name in self.values and other in self.values and self.in_si(name) != self.in_si(other):
-                raise ParameterError(f"{self.name} gives both {name} and {other}, which are one coefficient. Keep one.")
         for name, (low, high, unit) in self.ranges.items():
             if name not in self.version.inputs:
                 raise ParameterError(
@@ -106,7 +112,7 @@ class ParameterSet:
 
     def setting(self, key: str) -> str | None:
         """The text of a .tir key that is not a coefficient, in upper case and without quotes."""
-        found = (text for section in self.sections for name, text in section.entries if name.upper() == key)
+        found = (text for section in self.sections for name, text in section.entries if name.upper() == key and text)
         return next(found, "").strip("'\" ").upper() or None
 
     def changed(self, values: Mapping[str, object] | None = None, /, *, why: str = "", **more: object) -> Self:
@@ -114,7 +120,8 @@ class ParameterSet:
         updated, changes = dict(self.values), list(self.changes)
         for name, given in {**(values or {}), **more}.items():
             coefficient = self.coefficient(name)
-            name = next((key for key in updated if self.coefficient(key) == coefficient), name)
+            name, *others = [key for key in updated if self.coefficient(key) == coefficient] or [name]
+            updated = {key: value for key, value in updated.items() if key not in others}
             new = value_of(coefficient, given)._replace(source=why or "changed")
             changes.append(f"{name}: {updated.get(name, 'absent')} -> {new}" + (f" ({why})" if why else ""))
             updated[name] = new

@@ -9,7 +9,8 @@ from mfref.parameters.sets import ParameterSet
 _GENUINE = re.compile(
     r"L[A-Z]{1,4}|[PQRS]_?[A-Z]{1,4}[0-9]{1,2}|Q_CAM|QFCG|RIM_WIDTH|VERTICAL_DAMPING|\w+_STIFF(NESS)?"
 )
-_SETTINGS = ("USE_MODE", "FE_METHOD")
+SETTINGS = ("FITTYP", "PROPERTY_FILE_FORMAT", "USE_MODE", "FE_METHOD", "TYRESIDE", "PLYSTEER", "TURNSLIP")
+"""Keys that are no coefficients, but choose the equations."""
 _MOST_KEYS = 2_000
 
 
@@ -20,15 +21,15 @@ def unread_keys(parameters: ParameterSet) -> dict[str, str]:
 
 
 def near_misses(parameters: ParameterSet) -> dict[str, str]:
-    """Each unread key that looks like a slip of the pen, with the absent key that it resembles."""
+    """Each unread key that looks like a typing mistake, with the absent key that it resembles."""
     given = {parameters.coefficient(key).name for key in parameters.values}
     absent = [name.upper() for name in parameters.version.coefficients if name not in given]
     suspects = [key for key in list(unread_keys(parameters))[:_MOST_KEYS] if not _GENUINE.fullmatch(key)]
     close = {key: get_close_matches(key[:40], absent, n=1, cutoff=0.75 if len(key) < 6 else 0.85) for key in suspects}
     # The right letters in another order, or one of them doubled, can look like a genuine key.
-    scrambled = {_letters(name): name for name in (*absent, *(key for key in _SETTINGS if not parameters.setting(key)))}
-    slips = {key: scrambled[_letters(key)] for key in unread_keys(parameters) if _letters(key) in scrambled}
-    return {key: matches[0] for key, matches in close.items() if matches} | slips
+    scrambled = {_letters(name): name for name in (*absent, *(key for key in SETTINGS if not parameters.setting(key)))}
+    mistyped = {key: scrambled[_letters(key)] for key in unread_keys(parameters) if _letters(key) in scrambled}
+    return {key: matches[0] for key, matches in close.items() if matches} | mistyped
 
 
 def _letters(key: str) -> str:

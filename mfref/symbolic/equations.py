@@ -1,14 +1,15 @@
-"""The three ways to define a term."""
+"""The three ways to define a term, and a way to change a definition."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import InitVar, dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from sympy import Expr, S
+from sympy import Expr, S, evaluate
 
 from mfref.symbolic.dimensions import check_dimensions
-from mfref.symbolic.substitution import substitute
+from mfref.symbolic.substitution import simplified, substitute, substitute_as_written
 from mfref.symbolic.symbols import Named, Term
 
 NEWTON_STEPS = 60
@@ -16,22 +17,34 @@ NEWTON_STEPS = 60
 NEWTON_TOLERANCE = 1e-10
 
 
+def as_written() -> AbstractContextManager[None]:
+    """Inside, sympy neither sorts nor simplifies, so that an equation can be printed as its source has it."""
+    return evaluate(False)
+
+
 @dataclass(frozen=True)
 class Equation:
-    """term = expr, as `source` gives it. Generated equations skip the dimension check."""
+    """term = written, as `source` gives it. Generated equations are in sympy's form already, and are not checked."""
 
     term: Term
-    expr: Expr
+    written: Expr
     source: str
     generated: InitVar[bool] = False
 
     def __post_init__(self, generated: bool) -> None:
-        object.__setattr__(self, "expr", S(self.expr))
-        if not generated:
+        object.__setattr__(self, "written", S(self.written))
+        if generated:
+            vars(self)["expr"] = self.written
+        else:
             self.check(angles=False)
 
+    @cached_property
+    def expr(self) -> Expr:
+        """The right side in sympy's own form, which is what is computed with."""
+        return simplified(self.written)
+
     def check(self, *, angles: bool) -> None:
-        check_dimensions(self.term, self.expr, angles=angles)
+        check_dimensions(self.term, self.written, angles=angles)
 
     @cached_property
     def uses(self) -> tuple[Named, ...]:
@@ -41,6 +54,9 @@ class Equation:
     def _symbols(self) -> set[Named]:
         return self.expr.free_symbols
 
+    def with_expr(self, expr: Expr) -> Self:
+        return replace(self, written=expr, generated=True)
+
     def substituted(self, replacements: Mapping[Named, Expr], term: Term | None = None) -> Self:
         """The equation with symbols replaced, as the definition of `term` if that is given."""
         if term is None and not any(symbol in replacements for symbol in self.uses):
@@ -48,7 +64,7 @@ class Equation:
         return self._rewritten({symbol: replacements[symbol] for symbol in self.uses if symbol in replacements}, term)
 
     def _rewritten(self, replacements: dict[Named, Expr], term: Term | None) -> Self:
-        return replace(self, term=term or self.term, expr=substitute(self.expr, replacements), generated=True)
+        return replace(self, term=term or self.term, written=substitute(self.expr, replacements), generated=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +77,7 @@ class Implicit(Equation):
     start: Expr
 
     def check(self, *, angles: bool) -> None:
-        check_dimensions(self.term, self.expr, angles=angles, balanced_only=True)
+        check_dimensions(self.term, self.written, angles=angles, balanced_only=True)
         check_dimensions(self.term, self.start, angles=angles)
 
     def _symbols(self) -> set[Named]:
@@ -69,7 +85,7 @@ class Implicit(Equation):
 
     def _rewritten(self, replacements: dict[Named, Expr], term: Term | None) -> Self:
         rewritten = super()._rewritten({**replacements, self.term: term or self.term}, term)
-        return replace(rewritten, start=substitute(self.start, replacements), generated=True)
+        return replace(rewritten, start=substitute(simplified(self.start), replacements), generated=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,3 +102,16 @@ class Again(Equation):
         super().check(angles=angles)
         for symbol, value in self.at.items():
             check_dimensions(symbol, S(value), angles=angles)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """In the equation of `term`, each of these parts as it is written gives way to another. Edits add up."""
+
+    term: Term
+    replacements: Mapping[Expr, Expr]
+    source: str
+
+    def applied_to(self, equation: Equation) -> Equation:
+        written = substitute_as_written(equation.written, self.replacements)
+        return replace(equation, written=written, source=f"{equation.source}; changed as in {self.source}")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -66,9 +65,7 @@ class Model:
         """The same model, with each of these inputs and terms counted the other way."""
         flipped = {symbol: -symbol for symbol in symbols}
         equations = [equation.substituted(flipped) for equation in self.equations.values()]
-        signed = [
-            replace(item, expr=-item.expr, generated=True) if item.term in flipped else item for item in equations
-        ]
+        signed = [item.with_expr(-item.expr) if item.term in flipped else item for item in equations]
         return Model(self.name, signed) if symbols else self
 
     def expanded(self, term: Term, values: Mapping[Named, Expr], keep: Collection[Named] = ()) -> Expr:

@@ -23,6 +23,19 @@ def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
     return visit(expr)
 
 
+def substitute_as_written(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    """`xreplace` that leaves the order and form of everything else alone."""
+    if expr in replacements:
+        return S(replacements[expr])
+    arguments = tuple(substitute_as_written(argument, replacements) for argument in expr.args)
+    return expr if arguments == expr.args else expr.func(*arguments, evaluate=False)
+
+
+def simplified(written: Expr) -> Expr:
+    """What sympy would have made of an expression that was built unevaluated."""
+    return _rebuilt(written, tuple(map(simplified, written.args))) if written.args else written
+
+
 def _rebuilt(node: Expr, arguments: tuple[Expr, ...]) -> Expr:
     if isinstance(node, Min | Max):
         return (cap if isinstance(node, Min) else floor)(*arguments)

@@ -1,5 +1,6 @@
 """Sympy symbols that carry a unit and a meaning. In an expression each stands for its value in SI units."""
 
+from math import inf
 from typing import Any, Self
 
 from sympy import Symbol
@@ -46,14 +47,36 @@ class Hook(Term):
     """A term that exists so that a variant can replace it. While it is a bare symbol or number it is left out."""
 
 
+class Guard(Term):
+    """A small number that is added to a denominator. Correct code may choose another."""
+
+
 class Coefficient(Named):
-    """A value that a parameter set gives. `neutral` switches its effect off; an essential one has none."""
+    """A value that a parameter set gives."""
 
     neutral: float | None
+    """The value that switches its effect off. An essential coefficient has none."""
+    bounds: tuple[float, float]
+    """In SI. They are wide, and only keep it in its role during a fit."""
+    positive: bool
+    """Whether the equations scale by it, so that 0 and less make no sense."""
+    one_sided: bool
+    """Whether it changes sign in the mirror image, so that it is 0 where both sides are alike."""
 
-    def __new__(cls, name: str, unit: str, meaning: str, neutral: float | None = None) -> Self:
+    def __new__(
+        cls,
+        name: str,
+        unit: str,
+        meaning: str,
+        neutral: float | None = None,
+        *,
+        bounds: tuple[float, float] = (-inf, inf),
+        positive: bool = False,
+        one_sided: bool = False,
+    ) -> Self:
         symbol = super().__new__(cls, name, unit, meaning)
-        symbol.neutral = neutral
+        symbol.neutral = None if neutral is None else float(neutral)
+        symbol.bounds, symbol.positive, symbol.one_sided = bounds, positive, one_sided
         return symbol
 
     def _hashable_content(self) -> tuple[Any, ...]:

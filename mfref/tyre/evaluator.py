@@ -15,7 +15,7 @@ from mfref.numeric import Function
 from mfref.numeric.blocks import BLOCK, ends
 from mfref.symbolic import Implicit, Model, Named
 from mfref.tyre.limits import Interval, Limits, shown
-from mfref.units.gate import admit, numbers
+from mfref.units.gate import admit, definitions_of, numbers, require_aligned
 
 _PACKAGE = __file__.rsplit(os.sep, 2)[0] + os.sep
 _quiet_sum = np.errstate(all="ignore")(np.sum)
@@ -26,6 +26,7 @@ class _Plan(NamedTuple):
     sizes: list[float]
     quiet: list[Interval]
     """In the caller's own units."""
+    idle: list[str]
 
 
 class Evaluator:
@@ -46,7 +47,7 @@ class Evaluator:
             way: list[Any] = []
             for name, given in inputs.items():
                 values.append(value if type(value := given.magnitude) is float else numbers(value))
-                way += (name, type(given), *given.unit_items())
+                way += (name, type(given), definitions_of(given), *given.unit_items())
             plan, kind = self._admitted[tuple(way)], way[1]
         except (AttributeError, LookupError, TypeError, UnitError):
             values, plan, kind = self._admit(inputs)
@@ -63,11 +64,12 @@ class Evaluator:
             admitted = [admit(given, self._si[name]) for name, given in inputs.items()]
         except (KeyError, UnitError):
             raise self._refusal(inputs) from None
+        require_aligned(inputs)
         plan = self._plan(tuple(inputs), [size for _, size, _ in admitted])
         return [value for value, _, _ in admitted], plan, admitted[0][2] if admitted else None
 
     def _run(self, names: Mapping[str, object], values: list[Any], plan: _Plan) -> tuple[Any, ...]:
-        function, sizes, quiet = plan
+        function, sizes, quiet, idle = plan
         arrays = suspect = False
         for value, (low, high) in zip(values, quiet, strict=False):
             if isinstance(value, float):
@@ -77,7 +79,7 @@ class Evaluator:
                 least, most = ends(value)
                 suspect = suspect or not low <= least <= most <= high
         if suspect:
-            self._review(dict(zip(names, zip(values, sizes, strict=True), strict=True)))
+            self._review(dict(zip(names, zip(values, sizes, strict=True), strict=True)), idle)
         results: tuple[Any, ...]
         if not arrays:
             results = function.at_point(*values)
@@ -98,18 +100,20 @@ class Evaluator:
         if "p" not in names and (own := self.setup.defaults.get("p")) and (fault := self.limits.fault("p", own, 1.0)):
             raise RangeError(self._listed({"p": f"left to the set's INFLPRES, {fault}"}))
         function = self.setup.function(self.outputs, [INPUTS[name] for name in names], self.model, sizes)
-        quiet = [self.limits.quiet(name) for name in names]
+        ignored = (symbol.name for symbol in function.ignored() if symbol.name != "Fz")
+        idle = [name for name in ignored if name in self.setup.idle_inputs]
+        quiet = [self.limits.quiet(name, idle=name in idle) for name in names]
         plan = _Plan(
-            function, sizes, [(low / size, high / size) for (low, high), size in zip(quiet, sizes, strict=True)]
+            function, sizes, [(low / size, high / size) for (low, high), size in zip(quiet, sizes, strict=True)], idle
         )
         return self._plans.setdefault((*names, *sizes), plan)
 
-    def _review(self, inputs: Mapping[str, tuple[Any, float]]) -> None:
+    def _review(self, inputs: Mapping[str, tuple[Any, float]], idle: Sequence[str]) -> None:
         inputs = {name: given for name, given in inputs.items() if np.size(given[0])}
         faults = {name: fault for name, given in inputs.items() if (fault := self.limits.fault(name, *given))}
         if faults:
             raise RangeError(self._listed(faults))
-        if excess := [text for name, given in inputs.items() if (text := self.limits.excess(name, *given))]:
+        if excess := [*filter(None, (self.limits.excess(name, *inputs[name], idle=name in idle) for name in inputs))]:
             message = f"{self.setup.name} is evaluated outside its fitted range, unclipped: {'; '.join(excess)}."
             warnings.warn(message, RangeWarning, stacklevel=_callers_level())
 

@@ -70,7 +70,7 @@ class Formula:
         keep = () if expand else self._setup.model.equations
         expr = self.model.expanded(self.term, self._values(at, symbolic=symbolic), keep)
         if not symbolic and (absent := [symbol for symbol in expr.free_symbols if isinstance(symbol, Coefficient)]):
-            raise lacking({self.term: absent})
+            raise lacking({self.term: absent}, self._setup.binding.withheld)
         return cancel_guards(expr) if at else expr
 
     def definitions(self, expr: Expr, at: Mapping[Named, float], *, symbolic: bool) -> list[Equation]:

@@ -8,16 +8,15 @@ from sympy import sin
 
 from mfref.errors import RangeError, UsageError
 from mfref.models.common import INPUTS
-from mfref.models.curves import CURVES, far_angle
+from mfref.models.curves import CURVE_OF, CURVES, far_angle
 from mfref.numeric import Function
 from mfref.symbolic import Equation, Term, sgn
 from mfref.symbolic.substitution import substitute
 from mfref.tyre.formulas import Formula
 from mfref.tyre.limits import Limits
-from mfref.units.gate import Quantity, in_si, quantity
+from mfref.units.gate import Quantity, in_si, quantity, require_aligned
 from mfref.units.text import size_of
 
-_SLIPS = {"Fx": "kappa", "Fx0": "kappa", "Fy": "alpha", "Fy0": "alpha", "Mz": "alpha", "Mz0": "alpha"}
 # At a right angle itself tan(alpha) is 1e16, and slopes are rounding noise.
 _FURTHEST = {"kappa": 1e3, "alpha": np.radians(89.9)}
 _ENDLESS = {"kappa": 1e9, "alpha": np.pi / 2}
@@ -39,11 +38,11 @@ class Landmarks:
 
     def __init__(self, limits: Limits, output: str) -> None:
         self.setup, self.output = limits.setup, limits.setup.symbol(output)
-        if (output := self.output.name) not in _SLIPS:
-            raise UsageError(f"{output} is not a curve against a slip. Choose from {', '.join(_SLIPS)}.")
-        self.slip = _SLIPS[output]
+        if (output := self.output.name) not in CURVE_OF:
+            raise UsageError(f"{output} is not a curve against a slip. Choose from {', '.join(CURVE_OF)}.")
+        self.slip = CURVE_OF[output].slip.name
         self.value, self.slope = Formula(limits, output), Formula(limits, output, [self.slip])
-        self.pure_slope = Formula(limits, output.removesuffix("0") + "0", [self.slip])
+        self.pure_slope = Formula(limits, CURVE_OF[output].output, [self.slip])
         self._functions: dict[tuple[object, ...], Function] = {}
 
     def peak(self, direction: int, inputs: Mapping[str, object]) -> Peak:
@@ -65,6 +64,7 @@ class Landmarks:
 
     def slip_for(self, wanted: object, inputs: Mapping[str, object]) -> Quantity:
         at, kind = self._admitted(inputs)
+        require_aligned({self.output.name: wanted, **inputs})
         target = np.asarray(in_si(wanted, self.output.si))
         try:
             target, *values = np.broadcast_arrays(target, *at.values())

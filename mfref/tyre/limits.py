@@ -35,14 +35,21 @@ class Limits:
         self.setup = setup
         self.clips = "limits" in setup.variants
 
-    def quiet(self, name: str) -> Interval:
-        """Values in here need no closer look."""
-        if name in self.setup.ranges and not self.clips:
-            low, high = self.setup.ranges[name]
-            slack = _SLACK * (high - low)
-            least, most = self.possible(name)
-            return max(low - slack, least), min(high + slack, most)
-        return self.possible(name)
+    def quiet(self, name: str, *, idle: bool = False) -> Interval:
+        """Values in here need no closer look. `idle` says that the set cannot respond to the input."""
+        least, most = self.possible(name)
+        if not idle and (name not in self.setup.ranges or self.clips):
+            return least, most
+        low, high = self._nominal(name) if idle else self.setup.ranges[name]
+        slack = _SLACK * max(high - low, abs(high))
+        return max(low - slack, least), min(high + slack, most)  # a NaN stays, and nothing lies between two
+
+    def _nominal(self, name: str) -> Interval:
+        """The values that the set states for an input, or NaN if it states none."""
+        setup = self.setup
+        stated = [setup.binding.values.get(key) for key in setup.version.default_inputs.get(name, ())]
+        values = [value for value in (*stated, setup.defaults.get(name)) if value is not None]
+        return (min(values), max(values)) if values else (math.nan, math.nan)
 
     def possible(self, name: str) -> Interval:
         """Values outside this can only be a slip of the unit or sign."""
@@ -98,7 +105,9 @@ class Limits:
         if name == "Fz" and abs(value) > 0 > value * self.setup.sign("Fz") and not self.clips:
             if self.setup.axes == "sae":
                 return "in SAE axes a load is negative."
-            lift_off = ", and the limits variant takes it as lift-off" if self.setup.version.range_keys else ""
+            lift_off = (
+                ", and the limits variant takes it as lift-off" if "limits" in self.setup.version.catalogue else ""
+            )
             return f'a load is positive. A negative one belongs to axes="sae"{lift_off}.'
         if name == "Fz":
             limit = max(-low, high)
@@ -111,7 +120,7 @@ class Limits:
         hint = {"mu": " Is it in per cent?", "p": " Is its unit right?"}.get(name, "")
         return f"needs {shown(name, low)} to {shown(name, high)}.{hint}"
 
-    def excess(self, name: str, values: Any, size: float) -> str | None:
+    def excess(self, name: str, values: Any, size: float, *, idle: bool) -> str | None:
         """How these values leave the fitted range, if they do."""
         if name == "Fz":  # a lifted wheel is in every range
             values = np.asarray(values)
@@ -121,9 +130,11 @@ class Limits:
             first = values.flat[np.argmax(loaded)]
             values = np.array([extreme(values, where=loaded, initial=first) for extreme in (np.min, np.max)])
         least, most = _ends(values, size)
-        low, high = self.quiet(name)
+        low, high = self.quiet(name, idle=idle)
         if low <= least and most <= high:
             return None
+        if idle:
+            return f"{name} reaches {shown(name, most if most > high else least)}, but the set has no terms for it"
         fitted = " to ".join(shown(name, end) for end in self.setup.ranges[name])
         return f"{name} reaches {shown(name, most if most > high else least)} (fitted: {fitted})"
 

@@ -16,20 +16,19 @@ def load(
 ) -> Tyre:
     """A tyre from a bundled name, a .toml or .tir file, a parameter set, or another tyre whose options are changed.
 
-    variant: one or more named departures from the default equations.
+    variant: one or more named departures from the default equations. Another tyre keeps its own, but for rivals.
     axes: "iso" (the default), "adapted-sae" or "sae".
     side: "left" or "right"; the tyre is mirrored if it was measured on the other.
     """
+    several = isinstance(variant, Iterable) and not isinstance(variant, str)
+    wanted = tuple(map(str, variant if several else [variant] if variant else []))  # type: ignore[arg-type]
     if isinstance(source, Tyre):
-        if variant is axes is side is None:
+        if not wanted and axes is side is None:
             return source
-        variant = source.requested_variants if variant is None else variant
+        wanted = source.version.merged(wanted, source.requested_variants)
         source, axes, side = source.parameters, axes or source.axes, side or source.side
-    wanted = (
-        tuple(map(str, variant)) if isinstance(variant, Iterable) and not isinstance(variant, str) else (str(variant),)
-    )
     parameters = source if isinstance(source, ParameterSet) else read_parameters(source)
-    return Tyre(parameters, wanted if variant else (), str(axes or "iso").lower(), side and str(side).lower())
+    return Tyre(parameters, wanted, str(axes or "iso").lower(), side and str(side).lower())
 
 
 def basic(

@@ -26,12 +26,17 @@ class Results(Mapping[Key, Quantity]):
                 f"{quoted(key)} is not among these results: {', '.join(map(str, self._layout))}. "
                 "Ask for it by name, which also tells you if the set lacks its coefficients."
             )
-        return quantity(self._values[found[0]], found[1], self._kind)
+        value = self._values[found[0]]
+        # Pint converts an array in place, which must reach no other reading.
+        return quantity(value.copy() if type(value) is np.ndarray else value, found[1], self._kind)
 
     def __getattr__(self, name: str) -> Quantity:
         if name.startswith("_"):
             raise AttributeError(name)
         return self[name]  # type: ignore[index]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._layout
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._layout)
@@ -64,4 +69,5 @@ class Slopes(Results[tuple[str, str]]):
     def matrix(self) -> NDArray[np.float64]:
         """Plain numbers in SI units, of the shape (..., outputs, inputs)."""
         entries = np.stack(self._values, axis=-1)
-        return entries.reshape(*entries.shape[:-1], len({output for output, _ in self._layout}), -1)
+        outputs = len({output for output, _ in self._layout})
+        return entries.reshape(*entries.shape[:-1], outputs, len(self._layout) // outputs)

@@ -1,39 +1,55 @@
 """A parameter set, variants, axes and side, resolved into equations and numbers."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from mfref.errors import NameLookupError, UsageError, quoted, suggestion
+from mfref.errors import MfrefWarning, NameLookupError, UsageError, quoted, suggestion
 from mfref.models.axes import MIRROR, SIDES, reversed_in, sign, turned
-from mfref.models.common import INPUTS, OUTPUTS
+from mfref.models.common import FORCES, INPUTS, OUTPUTS, USUAL_LOAD, Fz
 from mfref.numeric import Function
 from mfref.numeric.function import lacking
 from mfref.parameters import ParameterSet
 from mfref.parameters.binding import bind
-from mfref.symbolic import Input, Model, Named
+from mfref.symbolic import Equation, Model, Named, Term, if_negative
 
 if TYPE_CHECKING:
     from mfref.formats.tables import Table
 
-_DEFAULTS = {"kappa": 0.0, "alpha": 0.0, "gamma": 0.0, "phit": 0.0, "mu": 1.0}
 _turned = lru_cache(maxsize=128)(turned)
 
 
 class Setup:
     """Everything here is in SI numbers and in the chosen axes. `Tyre` puts units around it."""
 
-    def __init__(self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None) -> None:
+    def __init__(
+        self,
+        parameters: ParameterSet,
+        variants: tuple[str, ...],
+        axes: str,
+        side: str | None,
+        *,
+        unfinished: bool = False,
+    ) -> None:
         if side is not None and side not in SIDES:
             raise UsageError(f"There is no side {quoted(side)}. {suggestion(side, SIDES)}")
         self.parameters, self.requested_variants, self.axes, self.side = parameters, variants, axes, side
         self.version = parameters.version
-        self.binding = bind(parameters, variants)
+        self.binding = bind(parameters, variants, unfinished=unfinished)
         self.mirrored = self.binding.mirrored != (side not in (None, parameters.side or "left"))
         # Every set's equations take a positive load, whatever its axes.
         native = reversed_in(parameters.axes) - {"Fz"}
         self.flipped = native ^ reversed_in(axes) ^ (MIRROR if self.mirrored else frozenset())
         self.model: Model = _turned(self.version.model(self.binding.variants), self.flipped)
+
+    @cached_property
+    def model_with_lift_off(self) -> Model:
+        """For code that has no gate to refuse it: a load of the wrong sign is a wheel in the air."""
+        contact = Term("Fz_contact", "N", "load, 0 for a wheel in the air")
+        equations = [equation.substituted({Fz: contact}) for equation in self.model.equations.values()]
+        lifted = Equation(contact, if_negative(self.sign("Fz") * Fz, 0, Fz), "mfref")
+        return Model(self.model.name, [lifted, *equations])
 
     @property
     def name(self) -> str:
@@ -56,7 +72,7 @@ class Setup:
     @cached_property
     def defaults(self) -> Mapping[str, float]:
         """The value of each input that may be left out."""
-        found = {name: value for name, value in _DEFAULTS.items() if name in self.inputs}
+        found = {symbol.name: symbol.default for symbol in self.version.input_symbols if symbol.default is not None}
         for name, keys in self.version.default_inputs.items():
             if stated := [value for key in keys if (value := self.binding.values.get(key))]:
                 found[name] = stated[0]
@@ -67,6 +83,11 @@ class Setup:
         """The fitted range of each input that has one."""
         ranges = self.binding.ranges.items()
         return {name: (low, high) if self.sign(name) > 0 else (-high, -low) for name, (low, high) in ranges}
+
+    @property
+    def nominal_load(self) -> float:
+        """Its size, whatever the axes."""
+        return self.binding.values.get(self.version.nominal_load, USUAL_LOAD)  # type: ignore[arg-type]
 
     def sign(self, name: str) -> int:
         """-1 if the chosen axes and side count this input or output the other way from the set's equations."""
@@ -108,21 +129,35 @@ class Setup:
     ) -> Function:
         """The outputs as an unchecked function of SI numbers. `model` is this one with further equations."""
         wanted, free = ([x if isinstance(x, Named) else self.symbol(x) for x in part] for part in (outputs, arguments))
-        return Function(model or self.model, wanted, free, self.constants(free), scales)
+        return Function(model or self.model, wanted, free, self.constants(free), scales, self.binding.withheld)
 
     def available(self, names: Iterable[str]) -> tuple[str, ...]:
         """Those of the terms that can be computed from the load and the slips."""
         names = tuple(names)
-        if all(symbol in self.binding.values for symbol in self.model.coefficients):
-            return names
         absent = {symbol.name for symbol in self._lacking(names)}
         return tuple(name for name in names if name not in absent)
 
     def default_outputs(self) -> tuple[str, ...]:
+        """`outputs`, for a caller who named none, and so must be told of those that are refused."""
+        missing = self._lacking(term.name for term in OUTPUTS if term in self.model.equations)
+        withheld = self.binding.withheld
         if not self.outputs:
-            raise lacking(self._lacking(term.name for term in OUTPUTS if term in self.model.equations))
+            raise lacking(missing, withheld)
+        if refused := {output: needs for output, needs in missing.items() if withheld.keys() >= set(needs)}:
+            warnings.warn(f"Outputs are left out. {lacking(refused, withheld)}", MfrefWarning, stacklevel=4)
         return self.outputs
 
+    def default_forces(self) -> list[str]:
+        """The same without the pure-slip outputs, unless there are no others."""
+        outputs = self.default_outputs()
+        return [term.name for term in FORCES if term.name in outputs] or list(outputs)
+
+    @cached_property
+    def idle_inputs(self) -> tuple[str, ...]:
+        """The inputs that no force or moment of this set responds to."""
+        return tuple(symbol.name for symbol in self.function(self.outputs, self.inputs).ignored())
+
     def _lacking(self, names: Iterable[str]) -> dict[Named, list[Named]]:
-        settable: list[Input] = [INPUTS[name] for name in self.inputs if name in (*self.defaults, "Fz")]
-        return self.function(names, settable).missing()
+        if all(symbol in self.binding.values for symbol in self.model.coefficients):
+            return {}
+        return self.function(names, [name for name in self.inputs if name in (*self.defaults, "Fz")]).missing()

@@ -31,7 +31,8 @@ class Tyre(Setup):
 
     def __init__(self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None) -> None:
         super().__init__(parameters, variants, axes, side)
-        if side and not parameters.side and self.version.range_keys:
+        lopsided = any(key.one_sided and self.binding.values.get(key) for key in self.model.coefficients)
+        if side and not parameters.side and lopsided:
             warnings.warn(f"{self.name} is not stated to be a left or a right tyre; left is assumed.", MfrefWarning, 3)
         self.limits = Limits(self)
         self._evaluators: dict[tuple[Any, ...], tuple[Evaluator, dict[str, tuple[int, str]]]] = {}
@@ -151,10 +152,14 @@ class Tyre(Setup):
         return audit(self)
 
     def save(self, path: PathLike) -> None:
-        """Write the set as .toml or .tir, with the variants that were asked for. Axes and side stay the set's own."""
-        variants = self.version.choose(self.requested_variants, self.parameters.variants)
-        asked = tuple(name for name in variants if name in (*self.requested_variants, *self.parameters.variants))
-        write_parameters(replace(self.parameters, variants=asked), path)
+        """Write the set as .toml or .tir, with the variants that were asked for, so that it loads as this tyre."""
+        if self.axes != "iso" or self.mirrored != self.binding.mirrored:
+            raise UsageError(
+                "A file does not hold the choice of axes and side, so it would not load as this tyre. Save it in ISO "
+                f"axes and on the {self.parameters.side or 'left'}, and choose others when you load it."
+            )
+        variants = self.version.merged(self.requested_variants, self.parameters.variants)
+        write_parameters(replace(self.parameters, variants=variants), path)
 
 
 def _require_names(names: tuple[object, ...]) -> None:

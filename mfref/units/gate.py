@@ -3,17 +3,19 @@
 Pint alone turns 5 deg into a slip ratio and 5 % into an angle. Root units keep the radian, so the gate compares those.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import combinations
+from math import isclose
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import UnitError, quoted
+from mfref.errors import UnitError, UsageError, quoted
 from mfref.units.table import KINDS, UNITS
-from mfref.units.text import example_unit, kind_of, powers, spelled
+from mfref.units.text import example_unit, kind_of, powers, si_unit, size_of, spelled
 
 if TYPE_CHECKING:
     import pint
@@ -44,11 +46,36 @@ def admit(value: Any, si: str) -> tuple[Magnitude, float, Registry]:
     if not _is_quantity(kind):
         value = _unwrapped(value, si)
         kind = type(value)
-    size = _size(kind, tuple(value.unit_items()), si)
+    size = _size(kind, definitions_of(value), tuple(value.unit_items()), si)
     if size is None:
         raise _wrong_kind(value, si)
     magnitude = value.magnitude
     return (magnitude if type(magnitude) is float else numbers(magnitude)), size, kind
+
+
+def definitions_of(value: Quantity) -> int:
+    """A number that changes whenever the quantity's units may mean something else, as inside a pint context."""
+    # Pint has no public sign of this. It swaps this cache for another while a context redefines a unit.
+    return id(value._REGISTRY._cache)
+
+
+def require_aligned(inputs: Mapping[str, object]) -> None:
+    """Refuse series or labelled arrays whose labels would pair their values otherwise than their positions do."""
+    labelled = [(name, axes) for name, value in inputs.items() if (axes := _labelled_axes(value))]
+    for (first, its_axes), (second, other_axes) in combinations(labelled, 2):
+        for (axis, labels), (other_axis, other_labels) in zip(reversed(its_axes), reversed(other_axes), strict=False):
+            if axis != other_axis or not (labels is None or other_labels is None or labels.equals(other_labels)):
+                raise UsageError(
+                    f"{first} and {second} have different labels, or the same in another order, and mfref pairs "
+                    "values by position. Align them first, with Series.align, or xarray.align and xarray.broadcast."
+                )
+
+
+def _labelled_axes(value: Any) -> list[tuple[object, Any]]:
+    """The name and the pandas index, if any, of each axis."""
+    if hasattr(value, "dims"):
+        return [(axis, value.indexes.get(axis)) for axis in value.dims]
+    return [(None, value.index)] if hasattr(value, "iloc") else []
 
 
 def in_si(value: object, si: str) -> Magnitude:
@@ -70,7 +97,10 @@ def unit_text(value: Quantity) -> str | None:
     """The quantity's unit as the closed table spells it, if it can."""
     items = dict(value.unit_items())
     if all(name in _SYMBOLS and power == int(power) for name, power in items.items()):  # type: ignore[arg-type]
-        return spelled({_SYMBOLS[name]: int(power) for name, power in items.items()})  # type: ignore[arg-type]
+        text = spelled({_SYMBOLS[name]: int(power) for name, power in items.items()})  # type: ignore[arg-type]
+        size = _size(type(value), definitions_of(value), tuple(items.items()), si := si_unit(text))
+        if size is not None and isclose(size, size_of(text, si)):  # the registry may define it otherwise
+            return text
     return None
 
 
@@ -91,7 +121,7 @@ def _pint_unit(kind: Registry, unit: str) -> Any:
 
 
 @_remembered
-def _size(kind: Registry, items: tuple[tuple[str, Any], ...], si: str) -> float | None:
+def _size(kind: Registry, definitions: int, items: tuple[tuple[str, Any], ...], si: str) -> float | None:
     # The key holds the class and plain names, since units of two registries refuse to be compared.
     given = kind(1.0, "*".join(f"{name}**{power}" for name, power in items))
     wanted = quantity(1.0, si, kind)
@@ -141,7 +171,7 @@ def _unwrapped(value: Any, si: str) -> Quantity:
 
 def _wrong_kind(value: Quantity, si: str) -> UnitError:
     items = tuple(value.unit_items())
-    given = next((unit for unit in KINDS if _size(type(value), items, unit) is not None), "")
+    given = next((unit for unit in KINDS if _size(type(value), definitions_of(value), items, unit) is not None), "")
     unit = f"{value.units:~}" or "(no unit)"
     shown = f"{value.magnitude} {unit}" if np.ndim(value.magnitude) == 0 else f"values in {unit}"
     described = f"{shown}, {kind_of(given)}" if given else shown

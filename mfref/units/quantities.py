@@ -6,7 +6,7 @@ import numpy as np
 import pint
 
 from mfref.errors import RangeError, UnitError
-from mfref.units.gate import Quantity, admit, quantity
+from mfref.units.gate import Quantity, admit, quantity, require_aligned
 from mfref.units.table import UNITS
 
 Q: type[Quantity] = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]
@@ -48,4 +48,5 @@ def _admitted(function: str, **arguments: tuple[Quantity, str]) -> tuple[list[An
             faults.append(f"\n  {name}: {error}")
     if faults:
         raise UnitError(f"{function} cannot use {len(faults)} of its inputs.{''.join(faults)}")
+    require_aligned({name: value for name, (value, _) in arguments.items()})
     return values, kind

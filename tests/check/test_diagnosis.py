@@ -95,7 +95,7 @@ def test_arguments_in_another_order():
 @pytest.mark.parametrize(
     ("source", "variant"),
     [
-        ("bakker1987", "similarity"),
+        ("bakker1987", "slip-weighted"),
         (DATA / "mfeval" / "dense52.tir", "mfeval"),
         ("mf61-example", "book"),
         ("mf61-example", "star"),

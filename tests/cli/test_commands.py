@@ -37,7 +37,9 @@ def test_json(command):
 
 def test_points_from_a_table_that_holds_results_too(command):
     golden = DATA / "octave" / "combined.csv"
-    out = command("eval", "bakker1987", "--points", golden, "--outputs", "Fx,Fy", "--format", "csv")[1]
+    out = command(
+        "eval", "bakker1987", "--variant", "slip-weighted", "--points", golden, "--outputs", "Fx,Fy", "--format", "csv"
+    )[1]
     found, expected = (np.loadtxt(source, delimiter=",", skiprows=1)[:, -2:] for source in (io.StringIO(out), golden))
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-9)
 

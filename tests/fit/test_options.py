@@ -115,7 +115,7 @@ def test_a_start_keeps_what_the_data_does_not_show():
 
 @pytest.mark.parametrize(
     ("source", "variant"),
-    [("bakker1987", "similarity"), *(("mf61-example", name) for name in ("book", "mfeval", "ellipse", "limits"))],
+    [("bakker1987", "slip-weighted"), *(("mf61-example", name) for name in ("book", "mfeval", "ellipse", "limits"))],
 )
 def test_a_variant_is_fitted_and_kept(source, variant):
     truth = mfref.load(source, variant=variant)

@@ -7,7 +7,6 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 import mfref
-from mfref.fit.recipes import recipes_of
 from mfref.models import NAMES, version_named
 
 ALL = ("Fx", "Fy", "Mz", "Mx", "My")
@@ -43,7 +42,7 @@ def test_every_model_is_recovered_from_noisy_rows(source):
 @given(seed=st.integers(0, 2**32), spread=st.floats(0.05, 0.35), noise=st.floats(0.002, 0.04))
 def test_drawn_coefficients_are_recovered(source, seed, spread, noise):
     rng, base = np.random.default_rng(seed), mfref.load(source)
-    recipes = recipes_of(base.version).values()
+    recipes = base.version.recipes.values()
     fitted = {name for recipe in recipes for name in f"{recipe.pure} {recipe.combined}".split()}
     drawn = {
         name: value._replace(
@@ -126,5 +125,5 @@ def test_bounds_keep_the_audit_and_can_be_lifted():
 @pytest.mark.parametrize("model", [name for name in NAMES if not name.startswith("mf")])
 def test_a_classic_recipe_lists_every_coefficient_but_the_scale_factors(model):
     version = version_named(model)
-    listed = {name for recipe in recipes_of(version).values() for name in recipe.pure.split()}
+    listed = {name for recipe in version.recipes.values() for name in recipe.pure.split()}
     assert listed == {name for name, coefficient in version.coefficients.items() if coefficient.neutral != 1}

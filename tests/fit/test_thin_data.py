@@ -43,7 +43,7 @@ def test_scatter_about_one_load_camber_and_pressure_is_not_a_sweep():
 
 
 def test_two_loads_give_a_line_but_not_a_parabola():
-    result = mfref.fit(rows_of(CLASSIC, outputs=["Fx"], Fz=[2000, 6000]), "bakker1987")
+    result = mfref.fit(rows_of(CLASSIC, outputs=["Fx"], Fz=[2000, 6000], alpha=[0]), "bakker1987")
     assert set(result.undetermined) == {"b5", "b6"}
     assert value(result, "b5") == value(result, "b6") == 0
     assert result.rmse["Fx"] < Q(1e-3, "N")

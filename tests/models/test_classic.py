@@ -15,7 +15,7 @@ KN, DEG, PERCENT = (Q(1, unit) for unit in ("kN", "deg", "percent"))
 
 @pytest.mark.parametrize("name", ["basic", "combined", "pure-lateral", "pure-longitudinal"])
 def test_the_tutorial_listings_are_matched_to_a_nanonewton(name):
-    tyre = mfref.load("basic", axes="adapted-sae") if name == "basic" else BAKKER
+    tyre = mfref.load("basic", axes="adapted-sae") if name == "basic" else mfref.load(BAKKER, variant="slip-weighted")
     columns = read_columns(DATA / "octave" / f"{name}.csv")
     expected = {force: columns.pop(force) for force in ("Fx", "Fy") if force in columns}
     results = tyre.evaluate(**columns)

@@ -40,7 +40,7 @@ def test_a_bundled_set_survives_saving_and_has_a_source(name, tmp_path):
     )
 
 
-@pytest.mark.parametrize("path", sorted((DATA / "stored").glob("*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((DATA / "stored").glob("format1.*")), ids=lambda path: path.name)
 def test_files_stored_in_format_1_open_whole(path):
     tyre = mfref.load(path)
     assert (tyre.variants, tyre.parameters.side) == (("similarity",), "right")
@@ -101,8 +101,8 @@ def test_a_minus_pasted_from_a_paper(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "Upgrade mfref"),
-        ("format = 1", "", "does not state format"),
+        ("format = 2", "format = 3", "Upgrade mfref"),
+        ("format = 2", "", "does not state format"),
         ('axes = "adapted-sae"', "", "does not state axes"),
         ('{ value = 1078.0, unit = "N/deg" }', "1078", "a3.*its unit matters"),
         ('1078.0, unit = "N/deg"', '1078.0, unit = "N"', "a3.*is a force"),

@@ -11,8 +11,10 @@ from support import DATA, SHARED, needs_shared, si
 
 import mfref
 from mfref import Q
+from mfref.errors import printable
 from mfref.formats import tir
 from mfref.parameters import Section
+from mfref.parameters.unread import SETTINGS
 
 DENSE = (DATA / "mfeval" / "dense61.tir").read_text()
 POINT = {"Fz": Q(5, "kN"), "kappa": Q(7, "percent"), "alpha": Q(4, "deg"), "gamma": Q(2, "deg")}
@@ -41,6 +43,13 @@ def setting(line):
     return DENSE.replace("[MODEL]", f"[MODEL]\n{line}")
 
 
+def kept(tyre):
+    """All that is no coefficient, but for what a written file must state."""
+    sections = [section for section in tyre.parameters.sections if section.name not in ("MDI_HEADER", "UNITS")]
+    entries = {(section.name, entry) for section in sections for entry in section.entries if entry[0] not in SETTINGS}
+    return entries, [section.rows for section in sections if section.rows]
+
+
 @needs_shared
 @pytest.mark.filterwarnings("ignore::mfref.MfrefWarning")
 @pytest.mark.parametrize("path", PUBLIC or [None], ids=lambda path: path and path.stem)
@@ -50,7 +59,13 @@ def test_a_public_file_loads_and_comes_back_bit_for_bit(path, tmp_path):
     mfref.load(tmp_path / "copy.toml").save(tmp_path / "copy.tir")
     copy = mfref.load(tmp_path / "copy.tir")
     assert copy.parameters.values == original.parameters.values
-    assert set(copy.parameters.sections) >= set(original.parameters.sections)
+    assert kept(copy) == kept(original)
+    written = (tmp_path / "copy.tir").read_text()
+    assert all(
+        printable(text) in written
+        for above, beside in original.parameters.comments.values()
+        for text in (*above, beside)
+    )
     assert (copy.variants, copy.parameters.side) == (original.variants, original.parameters.side)
 
 

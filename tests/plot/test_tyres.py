@@ -88,9 +88,9 @@ def test_a_surface_over_both_slips():
 
 
 def test_variants_are_overlaid_and_named(curves_of):
-    options = {"outputs": "Fx", "alpha": Q(4, "deg"), "compare": ["ellipse", "slip-weighted"]}
+    options = {"outputs": "Fx", "alpha": Q(4, "deg"), "compare": ["ellipse", "similarity"]}
     found = curves_of(plot.combined(BAKKER, **options).axes[0])
-    assert list(found) == ["bakker1987 (slip-weighted)", "bakker1987 (ellipse)"]
+    assert list(found) == ["bakker1987 (similarity)", "bakker1987 (ellipse)"]
     kappa, Fx = found["bakker1987 (ellipse)"]
     other = mfref.load(BAKKER, variant="ellipse")
     assert_allclose(Fx, other.evaluate("Fx", Fz=LOAD, kappa=Q(kappa, "%"), alpha=Q(4, "deg")).Fx.m)

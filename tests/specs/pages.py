@@ -1,5 +1,7 @@
 """The generated part of each model's page: its symbols, equations, variants and ranges."""
 
+from itertools import combinations
+
 import mfref
 from mfref.formats.parameter_files import bundled_names
 from mfref.models import version_named
@@ -19,13 +21,24 @@ def page(name, old):
         *_ranges(version),
         "## Equations",
         "In SI units and the set's own axes; see [the notation](../conventions.md#notation).",
-        _equations(version.equations),
+        _equations(stated(version).values()),
         *_variants(version),
         "## Coefficients",
         "Convert each to its SI unit first. One with no value under *If absent* is essential to the terms that use it.",
         _coefficients(version),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def stated(version, *variants):
+    return {term: version.safeguarded(equation) for term, equation in version.physics(variants).items()}
+
+
+def _changed(before, after):
+    def parts(item):
+        return item and (item.expr, getattr(item, "start", None), getattr(item, "at", None))
+
+    return {term: item for term, item in after.items() if parts(item) != parts(before.get(term))}
 
 
 def _table(head, rows):
@@ -66,21 +79,27 @@ def _variants(version):
     if version.variants:
         yield "## Variants"
         yield "Each replaces the equations of the same terms and adds the others. Apply them in the order of this page."
+    base = stated(version)
+    changes = {variant: _changed(base, stated(version, variant.name)) for variant in version.variants}
     for variant in version.variants:
         rivals = [f"`{v.name}`" for v in version.variants if v is not variant and variant.group == v.group != ""]
+        ignored = [f"`{key}`" for key in version.ignored([variant.name])]
         yield f"### `{variant.name}`"
         yield "".join(
             (
                 f"Meaning: {variant.meaning}.",
                 " **The default.**" * (variant.name in version.default_variants),
                 f" Excludes {', '.join(rivals)}." * bool(rivals),
+                f"\n\nWhatever the set says, these are neutral: {', '.join(ignored)}." * bool(ignored),
             )
         )
-        if variant.equations:
-            yield _equations(variant.equations)
-    for variant in version.variants:
-        for other, equations in variant.together.items():
-            yield from (f"### `{variant.name}` with `{other}`", _equations(equations))
+        if changes[variant]:
+            yield _equations(changes[variant].values())
+    for first, second in combinations(version.variants, 2):
+        if not first.group or first.group != second.group:
+            both = stated(version, first.name, second.name)
+            if further := _changed(base | changes[first] | changes[second], both):
+                yield from (f"### `{first.name}` with `{second.name}`", _equations(further.values()))
 
 
 def _coefficients(version):

@@ -51,7 +51,7 @@ def suites():
     listing = "a published MATLAB tutorial listing, run in GNU Octave 7"
     yield _theirs("octave-basic", listing, "basic adapted-sae", DATA / "octave" / "basic.csv")
     for name in ("pure-longitudinal", "pure-lateral", "combined"):
-        yield _theirs(f"octave-{name}", listing, "bakker1987", DATA / "octave" / f"{name}.csv")
+        yield _theirs(f"octave-{name}", listing, "bakker1987 slip-weighted", DATA / "octave" / f"{name}.csv")
     for name in ("dense52", "dense61", "dense62"):
         for mode, variant in _MFEVAL_MODES.items():
             path = DATA / "mfeval" / f"{name}.{mode}.csv"
@@ -61,6 +61,11 @@ def suites():
             if (name, mode) == ("dense52", "turnslip"):  # MFeval's acos is complex in every row
                 del suite.outputs["Mz"], suite.outputs["Mz0"]
             yield suite._replace(tolerance=1e-6) if mode == "turnslip" else suite
+    for name in ("dense62_sym", "dense62_sym_plain"):
+        for table in ("upright", "camber"):
+            origin = "the tyre block of MathWorks' Vehicle Dynamics Blockset R2022b, as Simulink Coder generated it"
+            path = DATA / "mathworks" / f"{name}.{table}.csv"
+            yield _theirs(f"mathworks-{name}-{table}", origin, f"{name} mathworks", path)._replace(tolerance=1e-6)
     origin = "OpenTire, with My turned to our sign; it has no guards of 1e-6"
     suite = _theirs("opentire", origin, "dense52", Path(__file__).with_name("opentire.csv"))
     yield suite._replace(set="dense52-unit-lfzo", tyre=suite.tyre.changed(LFZO=1), tolerance=1e-6)

@@ -11,7 +11,10 @@ from specs.published import FILES, columns
 from specs.suites import passing
 
 NOTATION = {
-    **{name: getattr(np, name) for name in ("sin", "cos", "tan", "atan", "atan2", "acos", "exp", "log", "sqrt", "pi")},
+    **{
+        name: getattr(np, name)
+        for name in ("sin", "cos", "tan", "atan", "atan2", "acos", "tanh", "exp", "log", "sqrt", "pi")
+    },
     "oo": np.inf,
     "Abs": np.abs,
     "Min": np.minimum,
@@ -28,17 +31,20 @@ DEFAULTS = {"kappa": 0.0, "alpha": 0.0, "gamma": 0.0, "mu": 1.0, "phit": 0.0}
 
 @cache
 def read(model, variants):
-    """The equations in force, and the values of absent coefficients."""
-    text, equations, absent = PAGES[model].read_text("utf-8"), {}, {}
+    """The equations in force, and the values of absent and of ignored coefficients."""
+    text, equations, absent, ignored = PAGES[model].read_text("utf-8"), {}, {}, {}
     for section in re.split(r"^#+ ", text, flags=re.MULTILINE):
         if set(re.findall(r"`(.+?)`", section.partition("\n")[0])) <= set(variants):
             equations |= re.findall(r"^\| `(\w+) = (.*?)` \|", section, re.MULTILINE)
+            ignored |= dict.fromkeys(re.findall(r"`(\w+)`", "".join(re.findall(r"these are neutral:.*", section))))
     for row in text.partition("## Coefficients")[2].splitlines():
         if row.startswith("| `"):
             cells = [cell.strip("` ") for cell in row.split(" |")]
             # An essential coefficient that is absent must not matter, so any odd value will do.
             absent[cells[0].strip("|` ")] = float(cells[5 if "mfeval" in variants else 4] or 12345.6)
-    return {name: ast.parse(formula, mode="eval").body for name, formula in equations.items()}, absent
+            if (name := cells[0].strip("|` ")) in ignored:
+                ignored[name] = float(cells[4])
+    return {name: ast.parse(formula, mode="eval").body for name, formula in equations.items()}, absent, ignored
 
 
 class Terms(dict):
@@ -72,13 +78,13 @@ class Terms(dict):
 def test_the_pages_reproduce_the_vectors(file):
     document = FILES[file]
     tyre = FILES[f"sets/{document['set']}.json"]
-    equations, absent = read(document["model"], tuple(document["variants"]))
+    equations, absent, ignored = read(document["model"], tuple(document["variants"]))
     turned = NEGATED[document["axes"]] ^ NEGATED[tyre["axes"]]
 
     def signed(values):
         return {name: value * (-1) ** len(FOLLOWS.get(name, {name}) & turned) for name, value in values.items()}
 
-    given = DEFAULTS | absent | tyre["coefficients"] | signed(columns(document, "inputs"))
+    given = DEFAULTS | absent | tyre["coefficients"] | ignored | signed(columns(document, "inputs"))
     if "NOMPRES" not in tyre["coefficients"]:
         given["dpi"] = 0.0
     terms, expected = (

@@ -6,7 +6,7 @@ from benchmarks.precision import rows
 from specs.mistakes import caught_by
 from specs.suites import suites
 
-VERSION = 1
+VERSION = 2
 
 
 def documents():

@@ -5,11 +5,12 @@ from itertools import product
 
 import numpy as np
 from benchmarks.precision import DENSE, spread
+from support import DATA
 
 import mfref
 from mfref.parameters.sets import Value
 
-SOURCES = {path.stem: path for path in DENSE}
+SOURCES = {path.stem: path for path in (*DENSE, *(DATA / "mathworks").glob("*.tir"))}
 COMBINED_METHODS = ("slip-weighted", "ellipse", "similarity", "uncoupled")
 
 

@@ -6,7 +6,7 @@ from sympy import Dummy, atan, cancel, limit, oo, pi, sign, tan
 from mfref.models import NAMES, version_named
 from mfref.models.combined import delta
 from mfref.models.common import Fx, Fx0, Fy, Fy0, Mz, alpha, kappa, p
-from mfref.models.curves import CURVES, X, Y, Z, angle, bend, far_angle, magic
+from mfref.models.curves import CURVES, X, Y, Z, angle, far_angle, magic
 from mfref.models.mf import keys as k
 from mfref.symbolic import sgn
 from mfref.symbolic.derivatives import partial
@@ -22,6 +22,10 @@ EVERY_CURVE = [
     for curve in CURVES
     if curve.x in model.equations
 ]
+
+
+def bend(B, E, x):
+    return B * x - E * (B * x - atan(B * x))
 
 
 def forwards(model):
@@ -111,8 +115,8 @@ def test_classic_methods_reduce_to_pure_slip_where_the_other_curve_has_no_slip_o
 
 def test_mf61_at_nominal_pressure_does_not_depend_on_the_pressure_coefficients():
     model = version_named("mf61").model()
-    by_pressure = {symbol for symbol in model.coefficients if "pressure" in symbol.meaning} - {k.NOMPRES}
+    by_pressure = {symbol for symbol in model.coefficients if "pressure" in symbol.meaning} - {k.NOMPRES, k.LIP}
     assert {k.PPX1, k.PPY5, k.PPZ2, k.PPMX1, k.QSY8, k.PFZ1, k.PCFX3} <= by_pressure
-    nominal = {model.symbols["dpi"]: model.expanded(model.symbols["dpi"], {p: k.NOMPRES})}
+    nominal = {model.symbols["dpi"]: model.expanded(model.symbols["dpi"], {p: k.NOMPRES * k.LIP})}
     for equation in model.equations.values():
         assert by_pressure.isdisjoint(equation.substituted(nominal).uses), equation.term

@@ -16,6 +16,8 @@ def read(source: Any, name: str, request: Request) -> Block:
     """A DataFrame is known by its `items` and `index`, so that pandas is never imported."""
     if not isinstance(source, Mapping) and any(getattr(source.index, "names", ())):
         source = source.reset_index(allow_duplicates=True)
+    if isinstance(source, Mapping):
+        gate.require_aligned(source)
     texts, units, arrays = [], [], []
     for label, value in source.items():
         # pint-pandas's dequantify() gives labels of a name and a unit.

@@ -1,20 +1,31 @@
 """What reading and writing agree on: how a file names its model, and the units of its numbers."""
 
+import re
 from collections.abc import Mapping
 
 from mfref.errors import UnitError
+from mfref.models.version import TirFormat
 from mfref.symbolic import Coefficient
 from mfref.units.text import powers, size_of, spelled
-
-FITTYPS = {5: "mf52", 6: "mf52", 21: "mf52", 52: "mf52", 61: "mf61", 62: "mf62"}
-FILE_FORMATS = {"PAC2002": "mf52", "PAC89": "pac89", "PAC94": "pac94"}
-AXES = {"pac89": "adapted-sae", "pac94": "sae", "mf52": "iso", "mf61": "iso", "mf62": "iso"}
 
 # What a .tir file has no key for goes in a section that other programs skip.
 OWN_SECTION = "MFREF"
 RANGE_PREFIX = "RANGE_"
 
+# These say only that FITTYP tells the model.
+GENERAL_FORMATS = ("USER", "MF-TYRE", "MF_TYRE", "MF-SWIFT", "SWIFT-TYRE")
 _UNIT_KEYS = {"LENGTH": "m", "FORCE": "N", "ANGLE": "rad", "TIME": "s", "PRESSURE": "Pa"}
+
+
+def names_format(text: str, tir: TirFormat) -> bool:
+    """Whether a PROPERTY_FILE_FORMAT is one of the version's."""
+    first, *others = (re.sub(r"[\W_]", "", name).upper() for name in (text, *tir.formats))
+    return first in others
+
+
+def place_of(key: str, section: str) -> str:
+    """The name under which a line's comments are kept. MASS is both a unit and an inertia."""
+    return f"UNITS.{key.upper()}" if section == "UNITS" else key.upper()
 
 
 def base_units(stated: Mapping[str, str]) -> dict[str, Mapping[str, int]]:
@@ -32,9 +43,8 @@ def base_units(stated: Mapping[str, str]) -> dict[str, Mapping[str, int]]:
     return bases
 
 
-def unit_in_file(coefficient: Coefficient, model: str, bases: Mapping[str, Mapping[str, int]]) -> str:
-    """'89 and '94 coefficients stay in kN, degrees and per cent, whatever [UNITS] says."""
-    if model.startswith("pac"):
+def unit_in_file(coefficient: Coefficient, tir: TirFormat, bases: Mapping[str, Mapping[str, int]]) -> str:
+    if not tir.follows_units:
         return coefficient.unit
     parts = powers(coefficient.si).items()
     return spelled({symbol: power * inner for si, power in parts for symbol, inner in bases[si].items()})

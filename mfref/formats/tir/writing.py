@@ -1,9 +1,23 @@
 """From a parameter set to the text of a .tir file."""
 
-from mfref.errors import FileError, quoted
-from mfref.formats.tir.conventions import AXES, OWN_SECTION, RANGE_PREFIX, base_units, unit_in_file
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+
+from mfref.errors import FileError, MfrefWarning, printable, quoted
+from mfref.formats.tir.conventions import (
+    GENERAL_FORMATS,
+    OWN_SECTION,
+    RANGE_PREFIX,
+    base_units,
+    names_format,
+    place_of,
+    unit_in_file,
+)
 from mfref.formats.tir.lines import split
-from mfref.parameters import ParameterSet, Section
+from mfref.models.version import TirFormat
+from mfref.parameters import Comment, ParameterSet, Section
+from mfref.parameters.binding import bind, use_mode
 from mfref.parameters.unread import unread_keys
 from mfref.units.text import powers, size_of
 
@@ -12,46 +26,55 @@ _SI = Section(
     "UNITS",
     (("LENGTH", "'meter'"), ("FORCE", "'newton'"), ("ANGLE", "'radians'"), ("MASS", "'kg'"), ("TIME", "'second'")),
 )
-_MODEL_KEYS = {
-    "pac89": ("PROPERTY_FILE_FORMAT", "'PAC89'"),
-    "pac94": ("PROPERTY_FILE_FORMAT", "'PAC94'"),
-    "mf52": ("FITTYP", "6"),
-    "mf61": ("FITTYP", "61"),
-    "mf62": ("FITTYP", "62"),
-}
-_CLASSIC_SECTIONS = {"a": "LATERAL_COEFFICIENTS", "b": "LONGITUDINAL_COEFFICIENTS", "c": "ALIGNING_COEFFICIENTS"}
+_RULE = "$" + "-" * 79
+# To TNO this is a motorcycle model, whatever the file's author meant.
+_AMBIGUOUS_FITTYP = "52"
+
+Line = tuple[str, str, str]
+"""A key, its text, and the remark that it gets if it has no comment of its own."""
 
 
 def render(parameters: ParameterSet) -> str:
-    model = parameters.model
-    if model not in AXES:
-        raise FileError(f"The .tir format has no place for {parameters.version.title}. Save it as .toml.")
-    if parameters.axes != AXES[model]:
+    version = parameters.version
+    if (tir := version.tir) is None:
+        raise FileError(f"The .tir format has no place for {version.title}. Save it as .toml.")
+    if parameters.axes != version.axes:
         raise FileError(
-            f"A .tir file of {parameters.version.title} is in {AXES[model]} axes and this set is in {parameters.axes}, "
+            f"A .tir file of {version.title} is in {version.axes} axes and this set is in {parameters.axes}, "
             "so other programs would misread it. Save it as .toml."
         )
-    sections = _with_required(parameters)
-    units = {key.upper(): text.strip("'\" ") for s in sections if s.name == "UNITS" for key, text in s.entries}
-    coefficients = {key.upper() for key in parameters.version.keys}
-    for key in coefficients.intersection(unread_keys(parameters)):
+    for key in {key.upper() for key in version.keys}.intersection(unread_keys(parameters)):
         raise FileError(f"{key} is a coefficient, so it cannot stand among the kept keys.")
-    added = _coefficient_lines(parameters, units)
-    if parameters.side:
-        added.setdefault("MODEL", []).insert(0, _line("TYRESIDE", f"'{parameters.side.upper()}'"))
+    sections = _with_settings(parameters, _settings(parameters, tir))
+    units = {key.upper(): text.strip("'\" ") for s in sections if s.name == "UNITS" for key, text in s.entries}
+    added = _coefficient_lines(parameters, tir, units)
     own = [(RANGE_PREFIX + name.upper(), f"'{r.low!r} {r.high!r} {r.unit}'") for name, r in parameters.ranges.items()]
-    own += [("VARIANTS", f"'{' '.join(parameters.variants)}'")] if parameters.variants else []
-
-    lines = [f"! {line}".rstrip() for line in _history(parameters).splitlines()]
-    named = {section.name for section in sections}
-    for section in (
-        *sections,
-        *(Section(name) for name in added if name not in named),
+    if untold := _untold(parameters, sections):
+        own.append(("VARIANTS", f"'{' '.join(untold)}'"))
+    sections += [
+        *(Section(name) for name in added if name not in {s.name for s in sections}),
         Section(OWN_SECTION, tuple(own)),
-    ):
-        if body := [*_kept_lines(section), *added.pop(section.name, ())]:
-            lines += [f"[{section.name}]", *body, "$" + "-" * 79] if section.name else body
-    return "\n".join(lines) + "\n"
+    ]
+    comments = dict(parameters.comments)
+    lines = [f"! {line}".rstrip() for line in _history(parameters).splitlines()]
+    for section in sections:
+        _check_kept(section)
+        if (entries := [*((*entry, "") for entry in section.entries), *added.pop(section.name, ())]) or section.rows:
+            if section.name:
+                heading = comments.pop(f"[{section.name}]", Comment())
+                lines += [_RULE] * (not heading.above) + _commented(f"[{section.name}]", heading)
+            for key, text, remark in entries:
+                comment = comments.pop(place_of(key, section.name), Comment())
+                lines += _commented(_line(key, text), comment._replace(beside=comment.beside or remark))
+            lines += section.rows
+    for place, (above, beside) in comments.items():  # their lines are gone
+        lines += _commented("", Comment((*above, *([f"{place}: {beside}"] if beside else ()))))
+    return "\n".join(filter(None, lines)) + "\n"
+
+
+def _commented(line: str, comment: Comment) -> list[str]:
+    *above, beside = (printable(text).replace("\n", " ") for text in (*comment.above, comment.beside))
+    return [*(f"$ {text}" for text in above), f"{line:<52} $ {beside}" if beside else line]
 
 
 def _history(parameters: ParameterSet) -> str:
@@ -60,39 +83,77 @@ def _history(parameters: ParameterSet) -> str:
     return "\n".join(filter(None, [parameters.description, source and f"Source: {source}", *changes]))
 
 
-def _with_required(parameters: ParameterSet) -> list[Section]:
-    """The set's own sections, after a header, units and a model where it has none."""
-    sections = [section._replace(name=section.name.upper()) for section in parameters.sections]
-    if parameters.side:
-        sections = [s._replace(entries=tuple(e for e in s.entries if e[0].upper() != "TYRESIDE")) for s in sections]
-    named = {section.name for section in sections}
-    sections += [section for section in (_HEADER, _SI, Section("MODEL")) if section.name not in named]
-    if not parameters.setting("FITTYP") and parameters.setting("PROPERTY_FILE_FORMAT") not in (
-        "PAC2002",
-        "PAC89",
-        "PAC94",
-    ):
-        at = next(index for index, section in enumerate(sections) if section.name == "MODEL")
-        key, text = _MODEL_KEYS[parameters.model]
-        entries = tuple(entry for entry in sections[at].entries if entry[0].upper() != key)
-        sections[at] = sections[at]._replace(entries=((key, text), *entries))
+def _settings(parameters: ParameterSet, tir: TirFormat) -> dict[str, str]:
+    """The keys that tell another solver what mfref computes, where the set's own do not already."""
+    binding, wanted = bind(parameters, ()), {}
+    variants, stated = set(binding.variants), parameters.setting("PROPERTY_FILE_FORMAT") or ""
+    if not names_format(stated, tir) and not (tir.fittyps and stated in GENERAL_FORMATS):
+        wanted["PROPERTY_FILE_FORMAT"] = f"'{tir.formats[0]}'"
+    if tir.fittyps and (parameters.setting("FITTYP") or _AMBIGUOUS_FITTYP).startswith(_AMBIGUOUS_FITTYP):
+        wanted["FITTYP"] = str(tir.fittyps[0])
+    # The mode that says most wins, and of those the file's own. A method of combined slip matters more than turn slip.
+    mode, methods = use_mode(parameters), parameters.version.methods
+    tens, own = divmod(abs(mode), 10) if mode is not None else (0, None)
+    digit = max(
+        (digit for digit, implied in tir.use_modes.items() if variants.issuperset(implied)),
+        key=lambda digit: (bool({*tir.use_modes[digit]} & {*methods}), len(tir.use_modes[digit]), digit == own),
+        default=next(iter(tir.use_modes)),
+    )
+    if (needed := (10 * tens + digit) * (-1 if binding.mirrored else 1)) != mode:
+        wanted["USE_MODE"] = str(needed)
+    if parameters.version.weights:
+        wanted["FE_METHOD"] = "'YES'" if "ellipse" in variants else "'NO'"
+    for key, is_on in (("TURNSLIP", "turn-slip" in variants), ("PLYSTEER", "symmetric" not in variants)):
+        if parameters.setting(key):
+            wanted[key] = f"'{str(is_on).lower()}'"
+    side = "symmetric" if "symmetric" in variants else parameters.side or "unknown"
+    wanted["TYRESIDE"] = f"'{side.upper()}'"
+    return {key: text for key, text in wanted.items() if parameters.setting(key) != text.strip("'").upper()}
+
+
+def _with_settings(parameters: ParameterSet, settings: Mapping[str, str]) -> list[Section]:
+    """The set's own sections with these keys in [MODEL], after a header and units where it has none."""
+    sections = [
+        Section(name.upper(), tuple(entry for entry in entries if entry[0].upper() not in settings), rows)
+        for name, entries, rows in parameters.sections
+    ]
+    sections += [
+        section for section in (_HEADER, _SI, Section("MODEL")) if section.name not in {s.name for s in sections}
+    ]
+    at = next(index for index, section in enumerate(sections) if section.name == "MODEL")
+    sections[at] = sections[at]._replace(entries=(*settings.items(), *sections[at].entries))
     first = {"": 0, "MDI_HEADER": 1, "UNITS": 2, "MODEL": 3}
     return sorted(sections, key=lambda section: first.get(section.name, len(first)))
 
 
-def _coefficient_lines(parameters: ParameterSet, units: dict[str, str]) -> dict[str, list[str]]:
-    from mfref.models.mf.keys import SECTIONS
+def _untold(parameters: ParameterSet, sections: list[Section]) -> tuple[str, ...]:
+    """The variants that only mfref's own section can hold. Warns of those that another solver would miss."""
+    in_force = bind(parameters, ()).variants
+    told = bind(replace(parameters, variants=(), sections=tuple(sections)), ()).variants
+    if untold := tuple(name for name in in_force if name not in told):
+        warnings.warn(
+            f"A .tir file cannot tell another solver of the variant {' or '.join(untold)}, so it will compute other "
+            "values. mfref reads the file as it was meant.",
+            MfrefWarning,
+            stacklevel=5,
+        )
+    # Under a variant that ignores the file's switches, the others have to be named too.
+    return (
+        untold
+        if bind(replace(parameters, variants=untold, sections=tuple(sections)), ()).variants == in_force
+        else in_force
+    )
 
-    bases = base_units(units)
-    order = {name: index for index, name in enumerate(dict.fromkeys((*SECTIONS, *parameters.version.keys)))}
-    lines: dict[str, list[str]] = {}
+
+def _coefficient_lines(parameters: ParameterSet, tir: TirFormat, units: Mapping[str, str]) -> dict[str, list[Line]]:
+    bases, lines = base_units(units), {section: list[Line]() for section in tir.sections.values()}
+    order = {name: index for index, name in enumerate(tir.sections)}
     for key in sorted(parameters.values, key=lambda key: order[parameters.coefficient(key).name]):
         value, coefficient = parameters.values[key], parameters.coefficient(key)
-        unit = unit_in_file(coefficient, parameters.model, bases)
+        unit = unit_in_file(coefficient, tir, bases)
         same = powers(unit) == powers(value.unit)
         number = value.magnitude if same else parameters.in_si(key) / size_of(unit, coefficient.si)
-        section = SECTIONS.get(coefficient.name) or _CLASSIC_SECTIONS.get(key[0], "SCALING_COEFFICIENTS")
-        lines.setdefault(section, []).append(f"{_line(key.upper(), repr(float(number))):<52} $ {coefficient.meaning}")
+        lines[tir.sections[coefficient.name]].append((key.upper(), repr(float(number)), coefficient.meaning))
     return lines
 
 
@@ -100,11 +161,10 @@ def _line(key: str, text: str) -> str:
     return f"{key:<24} = {text}".rstrip()
 
 
-def _kept_lines(section: Section) -> list[str]:
-    """The section's unknown keys and rows. Each must read back as itself, so that no text becomes a coefficient."""
+def _check_kept(section: Section) -> None:
+    """Unknown keys and rows must each read back as itself, so that no text becomes a coefficient."""
     lines = [*(_line(key, text) for key, text in section.entries), *section.rows]
-    blocks, _ = split("\n".join([f"[{section.name or 'NONE'}]", *lines]))
+    blocks = split("\n".join([f"[{section.name or 'NONE'}]", *lines])).blocks
     read = tuple((entry.key, entry.text) for entry in blocks[-1].entries), tuple(blocks[-1].rows)
     if len(blocks) != 2 or read != section[1:]:
         raise FileError(f"The kept section {quoted(section.name)} holds text that a .tir file cannot.")
-    return lines

@@ -3,16 +3,28 @@
 Each version adds the force that acts on the trail.
 """
 
-from sympy import Abs, Expr, atan, cos, pi, sqrt, tan
+from sympy import Abs, atan, cos, pi, sqrt, tan
 
-from mfref.models.common import Fx, Fy, Fy0, Mz, Mz0
+from mfref.models.common import Fx, Fy, Fy0, Fz, Mz, Mz0, alpha, gamma, kappa
 from mfref.models.curves import X, Y, angle
+from mfref.models.mf import MFEVAL, book, paper
 from mfref.models.mf import keys as k
-from mfref.models.mf import state
 from mfref.models.mf.forces import Kya_safe
-from mfref.models.mf.sources import MFEVAL, book, paper
-from mfref.models.mf.state import R0, Fz_moment, alpha_star, cos_alpha, dfz, dpi, fade, gamma_z, gamma_z_star, zeta
-from mfref.symbolic import Again, Equation, Hook, Term, cap, nonzero, sgn
+from mfref.models.mf.state import (
+    R0,
+    Drp,
+    Fz0,
+    Fz0_scaled,
+    alpha_star,
+    cos_alpha,
+    dfz,
+    dpi,
+    gamma_star,
+    heading,
+    lmuy,
+    zeta,
+)
+from mfref.symbolic import Again, Equation, Hook, Term, as_written, nonzero, sgn
 
 SHt = Term("SHt", "rad", "horizontal shift of the trail")
 alpha_t = Term("alpha_t", "rad", "shifted slip angle of the trail")
@@ -34,59 +46,79 @@ cos_Dr = Hook("cos_Dr", "1", "the cosine of slip in Dr")
 Fy0_upright = Hook("Fy0_upright", "N", "Fy0 without camber or spin")
 Fy_trail = Hook("Fy_trail", "N", "the lateral force that acts on the trail")
 
-UPRIGHT = {state.gamma_y: 0, zeta[0]: 1, zeta[2]: 1, zeta[3]: 1, zeta[4]: 1}
-KAPPA_AS_ANGLE = X.K / Kya_safe * state.kappa_used
-CAMBER_TORQUE = (k.QDZ8 + k.QDZ9 * dfz) * (1 + k.PPZ2 * dpi) + (k.QDZ10 + k.QDZ11 * dfz) * Abs(gamma_z_star)
-_STEEPNESS = k.LKY / nonzero(state.lmuy)
+UPRIGHT = {gamma_star: 0, zeta[0]: 1, zeta[2]: 1, zeta[3]: 1, zeta[4]: 1}
 
+with as_written():
+    PURE_MZ = (
+        Equation(Mz0, -t0 * Fy0_upright + Mzr0, book("4.E31")),
+        Again(Fy0_upright, Fy0, book("4.E32"), at=UPRIGHT, suffix="_g0"),
+        Equation(t0, Dt * cos(angle(Bt, Ct, Et, alpha_t)) * cos_alpha, book("4.E33")),
+        Equation(alpha_t, alpha_star + SHt, book("4.E34")),
+        Equation(SHt, k.QHZ1 + k.QHZ2 * dfz + (k.QHZ3 + k.QHZ4 * dfz) * gamma_star, book("4.E35")),
+        Equation(Mzr0, Dr * cos(zeta[7] * atan(Br * alpha_r)) * cos_alpha, book("4.E36")),
+        Equation(alpha_r, alpha_star + Y.SH + Y.SV / Kya_safe, book("4.E37-38")),
+        Equation(
+            Bt,
+            (k.QBZ1 + k.QBZ2 * dfz + k.QBZ3 * dfz**2)
+            * (1 + k.QBZ4 * gamma + k.QBZ5 * Abs(gamma) + k.QBZ6 * gamma**2)
+            * k.LKY
+            / nonzero(lmuy),
+            f"{paper('A58')}, with the book's QBZ6",
+        ),
+        Equation(Ct, k.QCZ1, book("4.E41")),
+        Equation(
+            Dt,
+            (k.QDZ1 + k.QDZ2 * dfz)
+            * (1 - k.PPZ1 * dpi)
+            * (1 + k.QDZ3 * gamma + k.QDZ4 * gamma**2)
+            * Fz
+            * (R0 / Fz0_scaled)
+            * k.LTR
+            * zeta[5],
+            paper("A60"),
+        ),
+        Equation(
+            Et,
+            (k.QEZ1 + k.QEZ2 * dfz + k.QEZ3 * dfz**2)
+            * (1 + (k.QEZ4 + k.QEZ5 * gamma_star) * (2 / pi) * atan(Bt * Ct * alpha_t)),
+            book("4.E44"),
+        ),
+        Equation(Br, (k.QBZ9 * k.LKY / nonzero(lmuy) + k.QBZ10 * Y.B * Y.C) * zeta[6], book("4.E45")),
+        Equation(
+            Dr,
+            Fz
+            * R0
+            * (
+                (k.QDZ6 + k.QDZ7 * dfz) * k.LRES * zeta[2]
+                + ((k.QDZ8 + k.QDZ9 * dfz) * (1 + k.PPZ2 * dpi) + (k.QDZ10 + k.QDZ11 * dfz) * Abs(gamma_star))
+                * gamma_star
+                * k.LKZC
+                * zeta[0]
+            )
+            * lmuy
+            * heading
+            * cos_Dr
+            + Drp,
+            book("4.E47"),
+        ),
+        Equation(cos_Dr, cos(alpha), MFEVAL),
+    )
 
-def trail_stiffness(by_camber: Expr) -> Expr:
-    return (k.QBZ1 + k.QBZ2 * dfz + k.QBZ3 * dfz**2) * by_camber * _STEEPNESS
+    COMBINED_MZ = (
+        Equation(Mz, -t * Fy_trail + Mzr + s * Fx, book("4.E71")),
+        Equation(
+            t,
+            Dt * cos(angle(Bt, Ct, Et, alpha_t_eq)) * cos_alpha * k.LFZO,
+            f"{book('4.E73')}, times LFZO as in {MFEVAL}",
+        ),
+        Equation(Mzr, Dr * cos(zeta[7] * atan(Br * alpha_r_eq)), book("4.E75")),
+        Equation(s, R0 * (k.SSZ1 + k.SSZ2 * Fy / Fz0 + (k.SSZ3 + k.SSZ4 * dfz) * gamma) * k.LS, paper("A56")),
+        Equation(
+            alpha_t_eq, atan(sqrt(tan(alpha_t) ** 2 + (X.K / Kya_safe) ** 2 * kappa**2)) * sgn(alpha_t), paper("A55")
+        ),
+        Equation(
+            alpha_r_eq, atan(sqrt(tan(alpha_r) ** 2 + (X.K / Kya_safe) ** 2 * kappa**2)) * sgn(alpha_r), paper("A54")
+        ),
+    )
 
-
-def peak_trail(by_camber: Expr) -> Expr:
-    at_nominal = (k.QDZ1 + k.QDZ2 * dfz) * (1 - k.PPZ1 * dpi)
-    return at_nominal * by_camber * Fz_moment * R0 / state.Fz0_scaled * k.LTR * zeta[5]
-
-
-def trail(slip: Expr) -> Expr:
-    return Dt * cos(angle(Bt, Ct, Et, slip)) * cos_alpha
-
-
-def residual_torque(slip: Expr) -> Expr:
-    return Dr * cos(zeta[7] * atan(Br * slip))
-
-
-def arm(nominal_load: Expr, camber: Expr) -> Expr:
-    return R0 * (k.SSZ1 + k.SSZ2 * Fy / nominal_load + (k.SSZ3 + k.SSZ4 * dfz) * camber) * k.LS
-
-
-def _equivalent(slip: Expr) -> Expr:
-    return atan(sqrt(tan(slip) ** 2 + KAPPA_AS_ANGLE**2)) * sgn(slip)
-
-
-_TORQUE = (k.QDZ6 + k.QDZ7 * dfz) * k.LRES * zeta[2] + CAMBER_TORQUE * gamma_z_star * k.LKZC * zeta[0]
-_ASYMMETRY = 1 + (k.QEZ4 + k.QEZ5 * gamma_z_star) * (2 / pi) * atan(Bt * Ct * alpha_t)
-
-EQUATIONS = (
-    Equation(SHt, k.QHZ1 + k.QHZ2 * dfz + (k.QHZ3 + k.QHZ4 * dfz) * gamma_z_star, book("4.E35")),
-    Equation(alpha_t, alpha_star + SHt, book("4.E34")),
-    Equation(alpha_r, alpha_star + Y.SH + Y.SV / Kya_safe, book("4.E37-38")),
-    Equation(Bt, trail_stiffness(1 + k.QBZ4 * gamma_z + k.QBZ5 * Abs(gamma_z)), paper("A58")),
-    Equation(Ct, k.QCZ1, book("4.E41")),
-    Equation(Dt, peak_trail(1 + k.QDZ3 * gamma_z + k.QDZ4 * gamma_z**2), paper("A60")),
-    Equation(Et, cap((k.QEZ1 + k.QEZ2 * dfz + k.QEZ3 * dfz**2) * _ASYMMETRY, state.Emax), book("4.E44")),
-    Equation(Br, (k.QBZ9 * _STEEPNESS + k.QBZ10 * Y.B * Y.C) * zeta[6], book("4.E45")),
-    Equation(cos_Dr, cos(state.alpha_used), MFEVAL),
-    Equation(Dr, Fz_moment * R0 * _TORQUE * state.lmuy * state.heading * cos_Dr + state.Drp, book("4.E47")),
-    Again(Fy0_upright, Fy0, book("4.E32"), at=UPRIGHT, suffix="_g0"),
-    Equation(t0, trail(alpha_t), book("4.E33")),
-    Equation(Mzr0, residual_torque(alpha_r) * cos_alpha, book("4.E36")),
-    Equation(Mz0, -t0 * Fy0_upright + Mzr0, book("4.E31")),
-    Equation(alpha_t_eq, _equivalent(alpha_t), paper("A55")),
-    Equation(alpha_r_eq, _equivalent(alpha_r), paper("A54")),
-    Equation(t, trail(alpha_t_eq) * k.LFZO * fade, f"{book('4.E73')}, times LFZO as in {MFEVAL}"),
-    Equation(Mzr, residual_torque(alpha_r_eq) * fade, book("4.E75")),
-    Equation(s, arm(state.Fz0, state.gamma_used), paper("A56")),
-    Equation(Mz, -t * Fy_trail + Mzr + s * Fx, book("4.E71")),
-)
+EQUATIONS = (*PURE_MZ, *COMBINED_MZ)

@@ -2,15 +2,16 @@
 
 from sympy import Abs, Expr, Rational, atan, sqrt
 
-from mfref.models.common import Fx, Fy, Vx, kappa
+from mfref.models.common import Fx, Fy, Fz, Vx, gamma, kappa
+from mfref.models.mf import CHRONO, MFEVAL, book, paper
 from mfref.models.mf import keys as k
-from mfref.models.mf.sources import MFEVAL, book, paper
-from mfref.models.mf.state import R0, V0, Fz0, Fz_radius, Fz_raw, dfz, dpi
-from mfref.symbolic import Equation, Implicit, Term, cap, floor, if_zero
+from mfref.models.mf.state import R0, V0, Fz0, dfz, dpi
+from mfref.symbolic import Equation, Implicit, Term, as_written, cap, floor, if_zero
 
 Cz = Term("Cz", "N/m", "vertical stiffness at this pressure")
 omega = Term("omega", "rad/s", "wheel speed")
 R_omega = Term("R_omega", "m", "free radius of the spinning tyre")
+sinking = Term("sinking", "m", "how far Re lies below the free radius")
 Re = Term("Re", "m", "effective rolling radius")
 qFz1 = Term("qFz1", "1", "load, by deflection")
 stiffening = Term("stiffening", "1", "effect of speed, forces and pressure on vertical stiffness")
@@ -30,29 +31,33 @@ sigma_y = Term("sigma_y", "m", "lateral relaxation length")
 
 def stiffening_with(lateral: Expr) -> Expr:
     """The factor on vertical stiffness, given the version's measure of lateral force."""
-    return (1 + k.Q_V2 * Abs(omega) * R0 / V0 - (k.Q_FCX * Fx / Fz0) ** 2 - lateral**2) * (1 + k.PFZ1 * dpi)
+    return (1 + k.Q_V2 * Abs(omega) * R0 / V0 - (k.Q_FCX * Fx / Fz0) ** 2 - lateral**2) * (1 + k.PFZ1 * dpi) * k.LCZ
 
 
-_SINKING = Fz0 / Cz * (k.DREFF * atan(k.BREFF * Fz_raw / Fz0) + k.FREFF * Fz_raw / Fz0)
+with as_written():
+    _LOAD = Fz / (stiffening * Fz0)
 
-EQUATIONS = (
-    Equation(Cz, k.VERTICAL_STIFFNESS * (1 + k.PFZ1 * dpi), paper("5")),
-    Equation(omega, (1 + kappa) * Vx / Re, book("2.5")),
-    Equation(R_omega, R0 * (k.Q_RE0 + k.Q_V1 * (omega * R0 / V0) ** 2), paper("1")),
-    Implicit(Re, Re - R_omega + _SINKING, paper("7"), start=R0 * k.Q_RE0 - _SINKING),
-    Equation(qFz1, sqrt((k.VERTICAL_STIFFNESS * R0 / Fz0) ** 2 - 4 * k.Q_FZ2), paper("4")),
-    Equation(rho_lifted, Rational(1, 10**6), MFEVAL),
-    Equation(Fz_patch, cap(Fz_raw, (R0 - k.RIM_RADIUS - k.BOTTOM_OFFST) * Cz), MFEVAL),
-    Equation(cx, k.LONGITUDINAL_STIFFNESS * (1 + k.PCFX1 * dfz + k.PCFX2 * dfz**2) * (1 + k.PCFX3 * dpi), paper("17")),
-    Equation(cy, k.LATERAL_STIFFNESS * (1 + k.PCFY1 * dfz + k.PCFY2 * dfz**2) * (1 + k.PCFY3 * dpi), paper("18")),
-)
-
-# The root of (A3.3) in the form that also holds for a linear spring, Q_FZ2 = 0.
-_LOAD = Fz_radius / (stiffening * Fz0)
-EXPLICIT_RADIUS = (
-    Equation(stiffening, stiffening_with(k.Q_FCY * Fy / Fz0), book("A3.3")),
-    Equation(deflection, 2 * R0 * _LOAD / (qFz1 + sqrt(qFz1**2 + 4 * k.Q_FZ2 * _LOAD)), book("A3.3")),
-    Equation(Rl, floor(R_omega - floor(deflection, 0), 0), book("A3.2")),
-    Equation(rho, if_zero(Fz_radius, rho_lifted, floor(deflection, 0)), MFEVAL),
-    Equation(cz, Fz_radius / rho, MFEVAL),
-)
+    EQUATIONS = (
+        Equation(omega, (1 + kappa) * Vx / Re, book("2.5")),
+        Equation(R_omega, R0 * (k.Q_RE0 + k.Q_V1 * (omega * R0 / V0) ** 2), paper("1")),
+        Equation(
+            qFz1,
+            if_zero(k.Q_FZ1, sqrt((k.VERTICAL_STIFFNESS * R0 / Fz0) ** 2 - 4 * k.Q_FZ2), k.Q_FZ1) + k.Q_FZ3 * gamma**2,
+            f"{paper('4')}, with Q_FZ1 and Q_FZ3 as in {CHRONO}",
+        ),
+        Equation(Cz, k.VERTICAL_STIFFNESS * (1 + k.PFZ1 * dpi), paper("5")),
+        Equation(sinking, Fz0 / Cz * (k.DREFF * atan(k.BREFF * Fz / Fz0) + k.FREFF * Fz / Fz0), paper("7")),
+        Implicit(Re, Re - R_omega + sinking, paper("7"), start=R0 * k.Q_RE0 - sinking),
+        Equation(stiffening, stiffening_with(k.Q_FCY * Fy / Fz0), book("A3.3")),
+        # The root of (A3.3) in the form that also holds for a linear spring, Q_FZ2 = 0.
+        Equation(deflection, 2 * R0 * _LOAD / (qFz1 + sqrt(qFz1**2 + 4 * k.Q_FZ2 * _LOAD)), book("A3.3")),
+        Equation(Rl, floor(R_omega - floor(deflection, 0), 0), book("A3.2")),
+        Equation(rho, if_zero(Fz, rho_lifted, floor(deflection, 0)), MFEVAL),
+        Equation(rho_lifted, Rational(1, 10**6), MFEVAL),
+        Equation(cz, Fz / rho, MFEVAL),
+        Equation(Fz_patch, cap(Fz, (R0 - k.RIM_RADIUS - k.BOTTOM_OFFST) * Cz), MFEVAL),
+        Equation(
+            cx, k.LONGITUDINAL_STIFFNESS * (1 + k.PCFX1 * dfz + k.PCFX2 * dfz**2) * (1 + k.PCFX3 * dpi), paper("17")
+        ),
+        Equation(cy, k.LATERAL_STIFFNESS * (1 + k.PCFY1 * dfz + k.PCFY2 * dfz**2) * (1 + k.PCFY3 * dpi), paper("18")),
+    )

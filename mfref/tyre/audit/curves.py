@@ -39,8 +39,7 @@ def remarks(setup: Setup) -> list[Remark]:
 class _Grid:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        nominal = setup.parameters.in_si("FNOMIN") if "FNOMIN" in setup.parameters.values else 4e3
-        usual = {**_USUAL, "Fz": sorted(setup.sign("Fz") * nominal * share for share in (0.0, 2.0))}
+        usual = {**_USUAL, "Fz": sorted(setup.sign("Fz") * setup.nominal_load * share for share in (0.0, 2.0))}
         ranges = {name: ends for name, ends in {**usual, **setup.ranges}.items() if name in setup.inputs}
         # Pressure ranges are often left at a tool's 0.1 to 10 bar, so the set is judged at its own pressure.
         self.names = [name for name in ("Fz", "kappa", "alpha", "gamma") if name in ranges]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mfref.parameters.unread import near_misses, unread_keys
+from mfref.parameters.unread import SETTINGS, near_misses, unread_keys
 from mfref.tyre.audit.remark import Remark
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
@@ -22,8 +22,6 @@ def _conditions(setup: Setup) -> Iterator[Remark]:
         yield Remark(
             "problem", "size", ("UNLOADED_RADIUS",), f"UNLOADED_RADIUS is {radius:.4g} m. Check it and [UNITS]."
         )
-    if stated.get("LONGVL", 0.0) < 0:
-        yield Remark("problem", "size", ("LONGVL",), "LONGVL is negative, so the tyre reverses unless Vx is given.")
     for name, (low, high) in setup.version.range_keys.items():
         if stated.get(low.name, -np.inf) > stated.get(high.name, np.inf):
             yield Remark(
@@ -47,7 +45,9 @@ def _switches(setup: Setup) -> Iterator[Remark]:
 def _keys(setup: Setup) -> Iterator[Remark]:
     for key, meant in near_misses(setup.parameters).items():
         yield Remark("problem", "near-miss", (key, meant), f"{key} is not read. Was {meant} meant?")
-    read = ("FITTYP", "PROPERTY_FILE_FORMAT", "USE_MODE", "FE_METHOD")
+    for coefficient, need in setup.binding.withheld.items():
+        if coefficient in setup.model.coefficients:
+            yield Remark("problem", "refused", (coefficient.name,), f"Some results are refused. They need {need}.")
     unused = [
         key for key in setup.parameters.values if setup.parameters.coefficient(key) not in setup.model.coefficients
     ]
@@ -59,7 +59,7 @@ def _keys(setup: Setup) -> Iterator[Remark]:
         for keys in (*setup.version.range_keys.values(), *setup.version.default_inputs.values())
         for key in keys
     }
-    keys = [key for key in (*unused, *unread_keys(setup.parameters)) if key not in (*read, *stating)]
+    keys = [key for key in (*unused, *unread_keys(setup.parameters)) if key not in (*SETTINGS, *stating)]
     if keys:
         yield Remark("note", "unread", tuple(keys), f"Kept, but not used by these equations: {', '.join(keys)}.")
 
@@ -70,7 +70,8 @@ def _gaps(setup: Setup) -> Iterator[Remark]:
         if names := [name for name in used if setup.binding.filled.get(name) == why]:
             listed = ", ".join(f"{name} = {setup.binding.values[setup.version.keys[name]]:g}" for name in names)
             yield Remark("note", "default", tuple(names), f"Absent, and filled in ({why}): {listed}.")
-    if absent := [name for name in used if setup.version.keys[name] not in setup.binding.values]:
+    known = {*setup.binding.values, *setup.binding.withheld}
+    if absent := [name for name in used if setup.version.keys[name] not in known]:
         # A curve that works in pure slip alone was cut off, not left out.
         lost = any(f"{name}0" in setup.outputs and name not in setup.outputs for name in ("Fx", "Fy"))
         outputs = (
