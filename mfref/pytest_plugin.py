@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from mfref.check import TIMEOUT, check
+from mfref.checking import TIMEOUT, check
 from mfref.errors import UsageError, suggestion
 
 if TYPE_CHECKING:
-    from mfref.check.reports.writable import WritableReport
+    from mfref.checking.reports.writable import WritableReport
     from mfref.tyre import TyreLike
 
 
@@ -36,11 +36,11 @@ def suite(
 
     known_failures: the ids of tests that are expected to fail, with reasons if you like. One that passes fails.
     """
-    from mfref.check.candidates import running
-    from mfref.check.reports.cases import TestCase, case_ids, cases
-    from mfref.tyre import load
+    from mfref.checking.candidates import running
+    from mfref.checking.reports.cases import TestCase, case_ids, cases
+    from mfref.tyre import load_si
 
-    reference = load(tyre)
+    reference = load_si(tyre)
 
     @cache
     def report() -> WritableReport:

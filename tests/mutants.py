@@ -12,8 +12,9 @@ import numpy as np
 from fault_gallery import MODELS, SOURCE, Fault, compiled
 
 import mfref
-from mfref.check.domain import usual_spans
-from mfref.check.signature import parse_signature
+from mfref.checking.domain import usual_spans
+from mfref.checking.signature import parse_signature
+from mfref.tyre import load_si
 
 _FUNCTIONS = {"bakker": ("bakker",), "mf61": ("mf61", "lateral")}
 _OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
@@ -35,7 +36,7 @@ def mutant(function, seed):
     """One coefficient, or one place in one equation, changed at random."""
     rng = random.Random(f"{function} {seed}")
     source, signature = MODELS[function][:2]
-    terms = mfref.load(source).model.symbols
+    terms = load_si(mfref.load(source)).model.symbols
     tree = ast.parse(SOURCE)
     bodies = [node.body for node in tree.body if getattr(node, "name", "") in _FUNCTIONS[function]]
     lines = [line for body in bodies for line in _until_forces(body) if getattr(line.targets[0], "id", "") in terms]

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 import click
 
-from mfref.check import TIMEOUT, InSI, check
-from mfref.check.candidates import CFunction, OctaveFunction, Program, PythonFile
-from mfref.check.reports.text import render
+from mfref.checking import TIMEOUT, check
+from mfref.checking.candidates import CFunction, OctaveFunction, Program, PythonFile
+from mfref.checking.reports.text import render
 from mfref.cli import WRONG
 from mfref.cli.options import format_option, input_options, pairs, refuse_overwriting, table_options, tyre_options
 from mfref.cli.printing import say
 from mfref.cli.ranges import range_option, typed_ranges
 from mfref.cli.sweeps import single_values
 from mfref.errors import UsageError
-from mfref.tyre import load
+from mfref.models.common import INPUTS
+from mfref.tyre import load_si
+from mfref.units.gate import Typed
 
 
 @click.command("check")
@@ -87,12 +89,12 @@ def command(
     refuse_overwriting([html, junit], [source, *files])
     report = check(
         code or table,
-        load(source, variant=variant, axes=axes, side=side),
+        load_si(source, variant=variant, axes=axes, side=side),
         signature=signature,
         tolerance=tolerance,
         timeout=timeout,
-        at={name: InSI(value) for name, value in single_values(typed).items()},
-        ranges={name: (InSI(low), InSI(high)) for name, (low, high) in typed_ranges(ranges).items()},
+        at={name: Typed(value, INPUTS[name].si) for name, value in single_values(typed).items()},
+        ranges={name: [Typed(end, INPUTS[name].si) for end in ends] for name, ends in typed_ranges(ranges).items()},
         units=pairs(unit, "--unit"),
         carpet=carpet,
         wheel=wheel,

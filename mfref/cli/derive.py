@@ -9,7 +9,7 @@ from mfref.cli.options import format_option, names, pairs, tyre_options
 from mfref.cli.printing import say
 from mfref.errors import UsageError
 from mfref.symbolic import Implicit
-from mfref.tyre import load
+from mfref.tyre import load_si
 from mfref.units.text import parse_quantity
 
 _READABLE = 90
@@ -43,7 +43,7 @@ def command(
     mfref derive bakker1987 Fy0 --wrt alpha --at alpha=0deg --at gamma=0deg
     mfref derive tyre.tir Fy --wrt alpha --wrt Fz --format latex
     """
-    tyre = load(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, variant=variant, axes=axes, side=side)
     formula = tyre.derivative(term, *names(wrt))
     if unknown := [name for name in pairs(at, "--at") if name not in tyre.inputs]:
         raise UsageError(f"--at takes inputs ({', '.join(tyre.inputs)}), and {unknown[0]} is not one.")

@@ -12,8 +12,8 @@ from mfref.cli.printing import note, say_columns
 from mfref.cli.sweeps import grid, single_values, typed_values
 from mfref.errors import UsageError, printable
 from mfref.models.common import INPUTS
-from mfref.tyre import Tyre, load
-from mfref.units.text import size_of
+from mfref.tyre import SiTyre, load_si
+from mfref.units.text import si_factor
 
 _ROWS_AT_ONCE = 50_000
 
@@ -50,7 +50,7 @@ def command(
     mfref eval bakker1987 --Fz 4kN --alpha 5deg
     mfref eval tyre.tir --Fz 4kN --kappa 10% --alpha -20:20:0.5deg --format csv
     """
-    tyre = load(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, variant=variant, axes=axes, side=side)
     inputs = _from_table(tyre, points, unit, carpet, wheel, typed) if points else grid(typed_values(typed))
     wanted = names(outputs) or tyre.default_forces()
     single = all(values.size == 1 for values in inputs.values())
@@ -75,7 +75,7 @@ def command(
 
 
 def _from_table(
-    tyre: Tyre,
+    tyre: SiTyre,
     path: str,
     unit: Sequence[str],
     carpet: str | None,
@@ -98,14 +98,14 @@ def _print_table(columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
     headers = [f"{name} [{unit}]" for name, unit in shown.items()]
     widths = [max(len(header), 12) for header in headers]
     click.echo(" ".join(header.rjust(width) for header, width in zip(headers, widths, strict=True)))
-    rows = np.column_stack([values / size_of(shown[name], units[name]) for name, values in columns.items()])
+    rows = np.column_stack([values / si_factor(shown[name], units[name]) for name, values in columns.items()])
     row_format = " ".join(f"%{width}.6g" for width in widths) + "\n"
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
         sys.stdout.write(row_format * len(part) % tuple(part.ravel().tolist()))
 
 
-def _print_json(tyre: Tyre, columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
+def _print_json(tyre: SiTyre, columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
     import orjson
 
     document = {
@@ -118,12 +118,12 @@ def _print_json(tyre: Tyre, columns: Mapping[str, Any], units: Mapping[str, str]
     sys.stdout.buffer.write(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE))
 
 
-def _print_terms(tyre: Tyre, columns: Mapping[str, Any]) -> None:
+def _print_terms(tyre: SiTyre, columns: Mapping[str, Any]) -> None:
     rows = []
     for name, (value,) in columns.items():
         symbol = tyre.symbol(name)
         # Older sets are per degree, and that is what people compare with.
         other = symbol.si.replace("rad", "deg") if name != "omega" else symbol.si
-        converted = f"= {value / size_of(other, symbol.si):.6g} {other}" if other != symbol.si else ""
+        converted = f"= {value / si_factor(other, symbol.si):.6g} {other}" if other != symbol.si else ""
         rows.append((name, f"{value:.9g}", symbol.si, converted, symbol.meaning))
     say_columns(rows, right=[1])

@@ -8,9 +8,9 @@ import click
 from mfref.cli.options import names, refuse_overwriting, tyre_options
 from mfref.cli.printing import note
 from mfref.errors import UsageError, quoted
-from mfref.export import DEFAULT_NAME, TARGETS, export, language_named
+from mfref.exporting import DEFAULT_NAME, TARGETS, export, language_named
 from mfref.formats.files import write_text
-from mfref.tyre import load
+from mfref.tyre import load_si
 
 _BY_SUFFIX = {".c": "c", ".m": "matlab", ".py": "python"}
 
@@ -50,7 +50,7 @@ def command(
         raise UsageError(f"Name the language with --to: {', '.join(TARGETS)}.")
     if name is None:
         name = path.stem if language_named(to).can_name_a_function(path.stem) else DEFAULT_NAME
-    tyre = load(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, variant=variant, axes=axes, side=side)
     code = export(tyre, to, outputs=names(outputs), inputs=names(inputs), jacobian=names(wrt) or jacobian, name=name)
     if out is None:
         click.echo(code, nl=False)

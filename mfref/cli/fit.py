@@ -11,14 +11,14 @@ from mfref.cli.options import format_option, input_options, names, pairs, refuse
 from mfref.cli.printing import say
 from mfref.cli.sweeps import single_values
 from mfref.errors import FileError, UnitError, UsageError, quoted
-from mfref.fit import DEFAULT_MODEL, LOSSES, fit
+from mfref.fitting import DEFAULT_MODEL, LOSSES, fit
 from mfref.formats.parameter_files import is_parameter_source
 from mfref.formats.tables import read_table
 from mfref.models import NAMES, version_named
 from mfref.models.axes import AXES, SIDES
 from mfref.parameters import ParameterSet, Value
-from mfref.tyre import load
-from mfref.units.text import parse_number, size_of, split_quantity
+from mfref.tyre import load_si
+from mfref.units.text import parse_number, si_factor, split_quantity
 
 _QUIET_SECONDS = 2.0
 
@@ -67,7 +67,7 @@ def command(
     if len(sets) > 1:
         raise UsageError("--start takes one set. Give single coefficients as NAME=VALUE.")
     refuse_overwriting([out], [*data, *sets])
-    origin = load(sets[0]).parameters if sets else None
+    origin = load_si(sets[0]).parameters if sets else None
     blank = ParameterSet("the fit", model or (origin.model if origin else DEFAULT_MODEL), {})
     _check_target(out, blank.model)
     starts = _values(blank, [text for text in start if text not in sets], "--start")
@@ -118,7 +118,7 @@ def _values(blank: ParameterSet, texts: Sequence[str], option: str) -> dict[str,
                 raise UnitError(
                     f"{quoted(text)} has no unit. Write, for instance, {text}{coefficient.unit.lstrip('1')}."
                 )
-            size_of(unit, coefficient.si, typed=text)
+            si_factor(unit, coefficient.si, typed=text)
             values[coefficient.name] = Value(parse_number(number or text), unit or "1")
         except UnitError as error:
             raise UnitError(f"{option} {coefficient}: {error}") from None

@@ -8,7 +8,8 @@ import click
 from mfref.cli.options import tyre_options
 from mfref.cli.printing import say, say_columns
 from mfref.formats.parameter_files import bundled_names, read_parameters
-from mfref.tyre import Tyre, load
+from mfref.tyre import SiTyre, load_si
+from mfref.tyre.audit import audit
 from mfref.tyre.limits import shown
 
 
@@ -21,7 +22,7 @@ def command(source: str | None, variant: Sequence[str], axes: str | None, side: 
         sets = map(read_parameters, bundled_names())
         say_columns((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets)
         return
-    tyre = load(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, variant=variant, axes=axes, side=side)
     _summary(tyre)
     say("\nCoefficients")
     say_columns(
@@ -33,14 +34,14 @@ def command(source: str | None, variant: Sequence[str], axes: str | None, side: 
     )
     say("\nVariants (* in force)")
     say_columns(("*" if each.name in tyre.variants else "", each.name, each.meaning) for each in tyre.version.variants)
-    remarks = sorted(tyre.audit(), key=lambda remark: remark.level)
+    remarks = sorted(audit(tyre), key=lambda remark: remark.level)
     problems = sum(remark.level == "problem" for remark in remarks)
     say(f"\nAudit: {problems or 'no'} problem{'' if problems == 1 else 's'}")
     for remark in remarks:
         say(textwrap.fill(f"{remark.level}: {remark.message}", 118, initial_indent="  ", subsequent_indent="    "))
 
 
-def _summary(tyre: Tyre) -> None:
+def _summary(tyre: SiTyre) -> None:
     parameters = tyre.parameters
     say(f"{tyre.name}: {tyre.version.title}")
     say(textwrap.indent("\n".join(parameters.description.splitlines()[:8]), "  "))

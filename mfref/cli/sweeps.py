@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mfref.errors import UnitError, UsageError, quoted
 from mfref.models.common import INPUTS
-from mfref.units.text import parse_number, size_of, split_quantity
+from mfref.units.text import parse_number, si_factor, split_quantity
 
 MOST_POINTS = 20_000_000
 
@@ -57,7 +57,7 @@ def _sweep(name: str, text: str) -> tuple[float, float, float, int]:
     unit = max(units)
     start, *rest = (parse_number(number or text) for number in numbers)
     stop, step = rest or (start, 1.0)
-    size = size_of(unit, INPUTS[name].si, typed=text)
+    size = si_factor(unit, INPUTS[name].si, typed=text)
     if name == "kappa" and not unit and max(abs(start), abs(stop)) > 1:
         raise UnitError(f"{quoted(text)} has no unit and is past 1. Write it in per cent, as in 10%.")
     if step == 0 or (stop - start) / step < 0:

@@ -7,15 +7,15 @@ from contextlib import nullcontext
 import click
 import numpy as np
 
-from mfref.check.domain import EXACT_DIGITS, Domain
-from mfref.check.points import STATES, fixed_points
-from mfref.check.signature import parse_items
+from mfref.checking.domain import EXACT_DIGITS, Domain
+from mfref.checking.points import STATES, fixed_points
+from mfref.checking.signature import parse_items
 from mfref.cli.options import pairs, refuse_overwriting, tyre_options
 from mfref.cli.ranges import range_option, typed_ranges
 from mfref.formats.files import replacing
 from mfref.formats.tables import write_table
-from mfref.tyre import load
-from mfref.units.text import size_of
+from mfref.tyre import load_si
+from mfref.units.text import si_factor
 
 
 @click.command("vectors")
@@ -50,7 +50,7 @@ def command(
     Add a column for each result, headed like "Fy [N]", and give the file to `mfref check --table`.
     """
     refuse_overwriting([out], [source])
-    tyre = load(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, variant=variant, axes=axes, side=side)
     known = list(tyre.inputs)
     if signature:
         units = parse_items(signature.split("->")[0], tyre, known)
@@ -58,7 +58,7 @@ def command(
         units = {name: tyre.symbol(name).si for name in known if name != "phit" or "turn-slip" in tyre.variants}
     for name, text in pairs(unit, "--unit").items():
         units |= parse_items(f"{name} [{text}]", tyre, list(units))
-    sizes = {name: size_of(text, tyre.symbol(name).si) for name, text in units.items()}
+    sizes = {name: si_factor(text, tyre.symbol(name).si) for name, text in units.items()}
     domain = Domain(tyre, typed_ranges(ranges), sizes)
     domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in sizes})
     points = fixed_points(domain, {}, states)

@@ -11,7 +11,7 @@ from mfref.models.curves import X, Y
 from mfref.parameters.sets import ParameterSet
 from mfref.parameters.unread import unread_keys
 from mfref.symbolic import Coefficient, Named
-from mfref.units.text import parse_number, size_of
+from mfref.units.text import parse_number, si_factor
 
 _SWITCH = {**dict.fromkeys(("YES", "TRUE", "ON", "1"), True), **dict.fromkeys(("NO", "FALSE", "OFF", "0"), False)}
 
@@ -62,7 +62,7 @@ def bind(parameters: ParameterSet, wanted: Iterable[str], *, unfinished: bool = 
         elif -math.inf < low < high < math.inf:
             ranges[name] = (low, high)
     for name, (low, high, unit) in parameters.ranges.items():
-        size = size_of(unit, INPUTS[name].si)
+        size = si_factor(unit, INPUTS[name].si)
         ranges[name] = (low * size, high * size)
     return Binding(version.choose(asked, implied), mirrored, values, filled, withheld, ranges)
 
@@ -112,8 +112,8 @@ def _has_one_curve(parameters: ParameterSet) -> bool:
 def _refuse_motorcycles(parameters: ParameterSet) -> None:
     """To TNO, FITTYP 52 is a motorcycle model. Most files with that number mean MF 5.2, and lack these keys."""
     unread, given = {key: _number(text) for key, text in unread_keys(parameters).items()}, parameters.values
-    # That model is older than the pressure terms, so beside them PKY6 is only borrowed from MF 6.1.
-    own_camber_stiffness = unread.get("PKY6") and "PHY3" not in given and "PPY1" not in given
+    # Beside the PKY4 = 2 of a car's tyre, PKY6 is only borrowed from MF 6.1.
+    own_camber_stiffness = unread.get("PKY6") and "PHY3" not in given and given.get("PKY4", (2,))[0] != 2
     telling = "PCY2" if unread.get("PCY2") else "PKY6" if own_camber_stiffness else ""
     if telling and unread.get("FITTYP") == 52:
         raise ParameterError(

@@ -13,7 +13,7 @@ from mfref.models.axes import SIDES, reversed_in
 from mfref.models.common import INPUTS
 from mfref.models.version import Version
 from mfref.symbolic import Coefficient
-from mfref.units.text import size_of
+from mfref.units.text import si_factor
 
 
 class Value(NamedTuple):
@@ -81,7 +81,7 @@ class ParameterSet:
                 raise ParameterError(
                     f"The range of {quoted(name)} is of no input. {suggestion(name, self.version.inputs)}"
                 )
-            size_of(unit, INPUTS[name].si, typed=f"{name} range in {unit}")
+            si_factor(unit, INPUTS[name].si, typed=f"{name} range in {unit}")
             if not low <= high:
                 raise ParameterError(f"The range of {name} runs from {low} to {high}. Put the lower end first.")
 
@@ -105,7 +105,7 @@ class ParameterSet:
 
     def in_si(self, name: str) -> float:
         magnitude, unit, _ = self.values[name]
-        number = magnitude * size_of(unit, self.coefficient(name).si, typed=f"{name} = {magnitude} {unit}")
+        number = magnitude * si_factor(unit, self.coefficient(name).si, typed=f"{name} = {magnitude} {unit}")
         if not math.isfinite(number):
             raise ParameterError(f"{name} is {magnitude}; it needs a finite number.")
         return number

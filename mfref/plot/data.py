@@ -11,7 +11,7 @@ from mfref.errors import MfrefWarning, UsageError
 from mfref.models.common import INPUTS
 from mfref.plot.charts import LONGEST_LIST, SLIPS, Values
 from mfref.plot.levels import NO_LEVEL, Levels, find_levels, scatter
-from mfref.tyre import Tyre
+from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
 
 _IF_ABSENT = {"kappa": 0.0, "alpha": 0.0, "gamma": 0.0, "phit": 0.0, "mu": 1.0}
@@ -52,7 +52,7 @@ class Data:
             return swept in self.swept
         return len(self.levels(swept).values) != 1
 
-    def predicted(self, tyre: Tyre, output: str) -> Values:
+    def predicted(self, tyre: SiTyre, output: str) -> Values:
         """The tyre's output at each row's own inputs."""
         if "Fz" in tyre.inputs and "Fz" not in self.columns:
             raise UsageError(f"{self.label} has no load, and {tyre.name} needs one. Give it, as in --Fz 4kN.")

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from mfref.errors import UsageError
 from mfref.plot.charts import SLIPS, Values
-from mfref.tyre import Tyre
+from mfref.tyre import SiTyre
 
 # Files often state a tool's limits, such as a slip angle of 90 deg, in place of what was measured.
 _WIDEST = {"kappa": 1.0, "alpha": math.radians(30), "gamma": math.radians(10), "phit": 2.0}
@@ -24,7 +24,7 @@ _USUAL_NOMINAL = {"Fz": 4e3, "p": 2.2e5, "Vx": 16.7}
 _SLIP_LEVELS = {"alpha": np.radians([0.0, 2, 4, 8, 16]), "kappa": np.array([0.0, 0.02, 0.05, 0.1, 0.2])}
 
 
-def span(tyres: Sequence[Tyre], name: str) -> tuple[float, float]:
+def span(tyres: Sequence[SiTyre], name: str) -> tuple[float, float]:
     lows, highs = zip(*(_own_span(tyre, name) for tyre in tyres if name in tyre.inputs), strict=True)
     if max(lows) > min(highs):
         names = " and ".join(dict.fromkeys(tyre.name for tyre in tyres))
@@ -34,7 +34,7 @@ def span(tyres: Sequence[Tyre], name: str) -> tuple[float, float]:
     return (low or high / 1000, high or low / 1000) if name == "Fz" else (low, high)
 
 
-def levels(tyres: Sequence[Tyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Values:
+def levels(tyres: Sequence[SiTyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Values:
     """A few values between the ends that are round in a unit of this size."""
     low, high = ends
     if name in _SLIP_LEVELS:
@@ -48,7 +48,7 @@ def levels(tyres: Sequence[Tyre], name: str, ends: tuple[float, float], size: fl
     return values if values.size else np.array([(low + high) / 2])
 
 
-def nominal(tyres: Sequence[Tyre], name: str) -> float | None:
+def nominal(tyres: Sequence[SiTyre], name: str) -> float | None:
     """The value at which the first tyre that has the input is usually judged."""
     tyre = next((tyre for tyre in tyres if name in tyre.inputs), None)
     if tyre is None:
@@ -74,7 +74,7 @@ def spaced(name: str, ends: tuple[float, float], count: int) -> Values:
     return points
 
 
-def _own_span(tyre: Tyre, name: str) -> tuple[float, float]:
+def _own_span(tyre: SiTyre, name: str) -> tuple[float, float]:
     if name in _SHARES_OF_NOMINAL:
         centre = nominal([tyre], name) or _USUAL_NOMINAL[name]
         usual = widest = sorted(centre * share for share in _SHARES_OF_NOMINAL[name])

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from mfref.errors import UnitError, quoted
 from mfref.models.common import INPUTS, OUTPUTS
 from mfref.symbolic import Named
-from mfref.tyre import Tyre
-from mfref.units.text import powers, si_unit, size_of, spelled
+from mfref.tyre import SiTyre
+from mfref.units.text import powers, si_factor, si_unit, spelled
 
 _COMMON: dict[str, Named] = {**INPUTS, **{term.name: term for term in OUTPUTS}}
 _LETTERS = {"kappa": "κ", "alpha": "α", "gamma": "γ", "mu": "μ", "phit": "φt"}
@@ -59,7 +59,7 @@ class Scale(NamedTuple):
 class Scales:
     """Each unit of `preferred` replaces the usual one of its kind."""
 
-    def __init__(self, tyres: Iterable[Tyre], preferred: Iterable[str]) -> None:
+    def __init__(self, tyres: Iterable[SiTyre], preferred: Iterable[str]) -> None:
         self._tyres = list(tyres)
         self._preferred = {si_unit(unit): spelled(powers(unit)) for unit in preferred}
         for si, unit in self._preferred.items():
@@ -78,7 +78,7 @@ class Scales:
         preferred = self._preferred.get(symbol.si) if symbol.si != "1" or name == "kappa" else None
         unit = preferred or _USUAL_FOR_NAME.get(name) or _USUAL_FOR_KIND.get(symbol.si, symbol.si)
         meaning = _SHORT_MEANINGS.get(name, symbol.meaning)
-        return Scale(meaning, _LETTERS.get(name, name), unit.replace("*", "·"), size_of(unit, symbol.si))
+        return Scale(meaning, _LETTERS.get(name, name), unit.replace("*", "·"), si_factor(unit, symbol.si))
 
     def of(self, output: str, slope_by: str | None) -> Scale:
         """An output, or its derivative by an input."""

@@ -11,7 +11,7 @@ from mfref.models.common import INPUTS
 from mfref.plot import defaults
 from mfref.plot.charts import LONGEST_LIST, SLIPS, Chart, Panel, Trace, Values
 from mfref.plot.scene import Scene
-from mfref.tyre import Tyre
+from mfref.tyre import SiTyre
 
 MOST_CURVES = 200
 _CURVE_POINTS = 301
@@ -40,7 +40,7 @@ def modelled(scene: Scene, chart: Chart) -> Panel:
     return panel
 
 
-def tyres_for(scene: Scene, chart: Chart) -> dict[str, Tyre]:
+def tyres_for(scene: Scene, chart: Chart) -> dict[str, SiTyre]:
     inputs = [chart.swept, chart.slope_by, chart.family if chart.form == "surface" or chart.family in SLIPS else None]
     return scene.tyres_with(filter(None, (chart.output, chart.across)), filter(None, inputs))
 
@@ -68,14 +68,14 @@ def lines(
     return traces
 
 
-def _evaluated(tyre: Tyre, chart: Chart, inputs: Mapping[str, Values | float]) -> list[Values | float]:
+def _evaluated(tyre: SiTyre, chart: Chart, inputs: Mapping[str, Values | float]) -> list[Values | float]:
     if chart.slope_by:
         return [inputs[chart.swept], *tyre.derivative(chart.output, chart.slope_by).evaluator.from_si(inputs)]
     found = {**inputs, **tyre.evaluate_si([name for name in chart.terms if name not in inputs], inputs)}
     return [found[name] for name in chart.terms]
 
 
-def _ends(scene: Scene, name: str, tyres: Sequence[Tyre]) -> tuple[float, float]:
+def _ends(scene: Scene, name: str, tyres: Sequence[SiTyre]) -> tuple[float, float]:
     given = scene.given.get(name, ())
     low, high = (float(np.min(given)), float(np.max(given))) if len(given) > 1 else defaults.span(tyres, name)
     if low == high:
@@ -83,7 +83,7 @@ def _ends(scene: Scene, name: str, tyres: Sequence[Tyre]) -> tuple[float, float]
     return low, high
 
 
-def _conditions(scene: Scene, chart: Chart, able: Sequence[Tyre]) -> dict[str, Values]:
+def _conditions(scene: Scene, chart: Chart, able: Sequence[SiTyre]) -> dict[str, Values]:
     """The values of each input but the swept one. An input that is left out keeps each tyre's own default."""
     known = [name for name in INPUTS if name != chart.swept and any(name in tyre.inputs for tyre in able)]
     values = {name: np.unique(scene.given[name]) for name in known if name in scene.given}

@@ -18,7 +18,7 @@ from mfref.plot.charts import Values
 from mfref.plot.data import Data, joined_levels, selected
 from mfref.plot.labels import Scales
 from mfref.plot.levels import Levels
-from mfref.tyre import Tyre, TyreLike, load
+from mfref.tyre import SiTyre, Tyre, TyreLike, load_si
 from mfref.units.gate import in_si
 
 Subject = TyreLike | Source
@@ -26,7 +26,7 @@ Subject = TyreLike | Source
 
 @dataclass
 class Scene:
-    tyres: Mapping[str, Tyre]
+    tyres: Mapping[str, SiTyre]
     """By their labels."""
     tables: Sequence[Data]
     given: Mapping[str, Values]
@@ -41,7 +41,7 @@ class Scene:
             self._levels[name, *tables] = joined_levels(tables, name)
         return self._levels[name, *tables]
 
-    def tyres_with(self, outputs: Iterable[str], inputs: Iterable[str]) -> dict[str, Tyre]:
+    def tyres_with(self, outputs: Iterable[str], inputs: Iterable[str]) -> dict[str, SiTyre]:
         outputs, inputs = set(outputs), set(inputs)
         return {
             label: tyre
@@ -70,8 +70,8 @@ def gather(
     if not subjects:
         raise UsageError("There is nothing to draw. Give at least one tyre or table.")
     sources: list[Any] = list(subjects)
-    axes = axes or next((source.axes for source in sources if isinstance(source, Tyre)), None)
-    loaded = [load(source, variant=variant or None, axes=axes, side=side) for source in sources if _is_tyre(source)]
+    axes = axes or next((source.axes for source in sources if isinstance(source, Tyre | SiTyre)), None)
+    loaded = [load_si(source, variant=variant or None, axes=axes, side=side) for source in sources if _is_tyre(source)]
     tyres = [each for tyre in loaded for each in _with_variants(tyre, compare)]
     read = [read_table(source, units=units, carpet=carpet, wheel=wheel) for source in sources if not _is_tyre(source)]
     tables = [as_unsigned_carpet(table) or table for table in read]
@@ -83,7 +83,7 @@ def gather(
 
     names = _unique([*_tyre_labels(tyres), *(table.name for table in tables)], labels)
     # Any tyre can turn a table into its axes.
-    frame = tyres[0] if tyres else load("basic", axes=axes)
+    frame = tyres[0] if tyres else load_si("basic", axes=axes)
     data = [Data(name, frame.columns_of(table)) for name, table in zip(names[len(tyres) :], tables, strict=True)]
     data = selected(data, given)
     _warn_of_unused_columns(tyres, data)
@@ -110,7 +110,7 @@ def admitted(inputs: Mapping[str, object], options: Sequence[str]) -> dict[str, 
 
 def _is_tyre(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
-        return isinstance(source, Tyre | ParameterSet)
+        return isinstance(source, Tyre | SiTyre | ParameterSet)
     if is_parameter_source(source):
         return True
     if not Path(source).suffix and not os.path.exists(source):  # noqa: PTH110 (pathlib raises on a long name)
@@ -119,16 +119,16 @@ def _is_tyre(source: object) -> bool:
     return False
 
 
-def _with_variants(tyre: Tyre, compare: Sequence[str]) -> list[Tyre]:
+def _with_variants(tyre: SiTyre, compare: Sequence[str]) -> list[SiTyre]:
     """The tyre, then a copy with each further variant, or with several written as book+star."""
     found = {tyre.variants: tyre}
     for names in compare:
-        other = load(tyre, variant=tyre.version.choose(names.split("+"), tyre.variants))
+        other = load_si(tyre, variant=tyre.version.choose(names.split("+"), tyre.variants))
         found.setdefault(other.variants, other)
     return list(found.values())
 
 
-def _check_inputs(given: Mapping[str, Values], tyres: Sequence[Tyre], tables: Sequence[Table]) -> None:
+def _check_inputs(given: Mapping[str, Values], tyres: Sequence[SiTyre], tables: Sequence[Table]) -> None:
     known = [*(name for tyre in tyres for name in tyre.inputs), *(name for table in tables for name in table.columns)]
     for name, values in given.items():
         if not values.size or not np.isfinite(values).all():
@@ -144,7 +144,7 @@ def _check_inputs(given: Mapping[str, Values], tyres: Sequence[Tyre], tables: Se
             raise UsageError(f"{table.name} has no force or moment to draw. Add a column such as 'Fy [N]'.")
 
 
-def _warn_of_unused_columns(tyres: Sequence[Tyre], tables: Sequence[Data]) -> None:
+def _warn_of_unused_columns(tyres: Sequence[SiTyre], tables: Sequence[Data]) -> None:
     for tyre in tyres:
         for name in INPUTS:
             if name not in tyre.inputs and any(name in t.columns and len(t.levels(name).values) != 1 for t in tables):
@@ -152,7 +152,7 @@ def _warn_of_unused_columns(tyres: Sequence[Tyre], tables: Sequence[Data]) -> No
                 warnings.warn(message, MfrefWarning, stacklevel=1)
 
 
-def _tyre_labels(tyres: Sequence[Tyre]) -> list[str]:
+def _tyre_labels(tyres: Sequence[SiTyre]) -> list[str]:
     """Each name, with the variants that were asked for or that set it apart from its namesakes."""
     labels = []
     for tyre in tyres:

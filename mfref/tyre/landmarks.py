@@ -15,7 +15,7 @@ from mfref.symbolic.substitution import substitute
 from mfref.tyre.formulas import Formula
 from mfref.tyre.limits import Limits
 from mfref.units.gate import Quantity, in_si, quantity, require_aligned
-from mfref.units.text import size_of
+from mfref.units.text import si_factor
 
 # At a right angle itself tan(alpha) is 1e16, and slopes are rounding noise.
 _FURTHEST = {"kappa": 1e3, "alpha": np.radians(89.9)}
@@ -133,7 +133,7 @@ class Landmarks:
 
     def _as_slip(self, slip: Any, kind: Any) -> Quantity:
         unit = _SLIP_UNITS[self.slip]
-        return quantity(slip[()] / size_of(unit, INPUTS[self.slip].si), unit, kind)
+        return quantity(slip[()] / si_factor(unit, INPUTS[self.slip].si), unit, kind)
 
 
 def _root(function: Any, bracket: Any, *arguments: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from mfref.models.common import INPUTS
 from mfref.numeric.blocks import ends
 from mfref.tyre.setup import Setup
-from mfref.units.text import example_unit, size_of
+from mfref.units.text import example_unit, si_factor
 
 # About twice the load on the largest mining tyre.
 _GREATEST_LOAD = 2e6
@@ -27,7 +27,7 @@ Interval = tuple[float, float]
 def shown(name: str, value: float) -> str:
     """An input's SI value in the unit that people use."""
     unit = "1" if name in ("mu", "kappa") else example_unit(INPUTS[name].si)
-    return f"{value / size_of(unit, INPUTS[name].si):.6g}{'' if unit == '1' else ' ' + unit}"
+    return f"{value / si_factor(unit, INPUTS[name].si):.6g}{'' if unit == '1' else ' ' + unit}"
 
 
 class Limits:

@@ -6,9 +6,10 @@ from mfref.formats.files import PathLike
 from mfref.formats.parameter_files import read_parameters
 from mfref.parameters import ParameterSet
 from mfref.parameters.basic import basic_set
+from mfref.tyre.in_si import SiTyre
 from mfref.tyre.tyre import Tyre
 
-TyreLike = Tyre | ParameterSet | PathLike
+TyreLike = Tyre | SiTyre | ParameterSet | PathLike
 
 
 def load(
@@ -20,15 +21,24 @@ def load(
     axes: "iso" (the default), "adapted-sae" or "sae".
     side: "left" or "right"; the tyre is mirrored if it was measured on the other.
     """
+    found = load_si(source, variant=variant, axes=axes, side=side)
+    return source if isinstance(source, Tyre) and source._si is found else Tyre(found)
+
+
+def load_si(
+    source: TyreLike, *, variant: str | Iterable[str] | None = None, axes: str | None = None, side: str | None = None
+) -> SiTyre:
+    """`load`, for code that works in SI numbers."""
+    source = source._si if isinstance(source, Tyre) else source
     several = isinstance(variant, Iterable) and not isinstance(variant, str)
     wanted = tuple(map(str, variant if several else [variant] if variant else []))  # type: ignore[arg-type]
-    if isinstance(source, Tyre):
+    if isinstance(source, SiTyre):
         if not wanted and axes is side is None:
             return source
         wanted = source.version.merged(wanted, source.requested_variants)
         source, axes, side = source.parameters, axes or source.axes, side or source.side
     parameters = source if isinstance(source, ParameterSet) else read_parameters(source)
-    return Tyre(parameters, wanted, str(axes or "iso").lower(), side and str(side).lower())
+    return SiTyre(parameters, wanted, str(axes or "iso").lower(), side and str(side).lower())
 
 
 def basic(

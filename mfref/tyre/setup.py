@@ -139,11 +139,10 @@ class Setup:
 
     def default_outputs(self) -> tuple[str, ...]:
         """`outputs`, for a caller who named none, and so must be told of those that are refused."""
-        missing = self._lacking(term.name for term in OUTPUTS if term in self.model.equations)
         withheld = self.binding.withheld
         if not self.outputs:
-            raise lacking(missing, withheld)
-        if refused := {output: needs for output, needs in missing.items() if withheld.keys() >= set(needs)}:
+            raise lacking(self._lacking(term.name for term in OUTPUTS if term in self.model.equations), withheld)
+        if withheld and (refused := self._refused()):
             warnings.warn(f"Outputs are left out. {lacking(refused, withheld)}", MfrefWarning, stacklevel=4)
         return self.outputs
 
@@ -155,7 +154,13 @@ class Setup:
     @cached_property
     def idle_inputs(self) -> tuple[str, ...]:
         """The inputs that no force or moment of this set responds to."""
-        return tuple(symbol.name for symbol in self.function(self.outputs, self.inputs).ignored())
+        outputs = [*self.outputs, *(self._refused() if self.binding.withheld else ())]
+        return tuple(symbol.name for symbol in self.function(outputs, self.inputs).ignored())
+
+    def _refused(self) -> dict[Named, list[Named]]:
+        """The forces and moments that lack only what was withheld."""
+        missing = self._lacking(term.name for term in OUTPUTS if term in self.model.equations)
+        return {output: needs for output, needs in missing.items() if self.binding.withheld.keys() >= set(needs)}
 
     def _lacking(self, names: Iterable[str]) -> dict[Named, list[Named]]:
         if all(symbol in self.binding.values for symbol in self.model.coefficients):

@@ -8,14 +8,14 @@ from functools import lru_cache
 from itertools import combinations
 from math import isclose
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import UnitError, UsageError, quoted
 from mfref.units.table import KINDS, UNITS
-from mfref.units.text import example_unit, kind_of, powers, si_unit, size_of, spelled
+from mfref.units.text import example_unit, kind_of, powers, si_factor, si_unit, spelled
 
 if TYPE_CHECKING:
     import pint
@@ -37,12 +37,21 @@ _FIXES = {
 }
 
 
+class Typed(NamedTuple):
+    """Numbers whose unit was read from text, and is now `si`. The commands pass these, as pint is slow to import."""
+
+    numbers: Magnitude
+    si: str
+
+
 def admit(value: Any, si: str) -> tuple[Magnitude, float, Registry]:
     """A quantity of the kind of `si`, as its magnitude, the size of its unit in `si`, and its registry's class.
 
     The magnitude may be the caller's own array: never write to it.
     """
     kind: Registry = type(value)
+    if kind is Typed and value.si == si:
+        return value.numbers, 1.0, None
     if not _is_quantity(kind):
         value = _unwrapped(value, si)
         kind = type(value)
@@ -99,7 +108,7 @@ def unit_text(value: Quantity) -> str | None:
     if all(name in _SYMBOLS and power == int(power) for name, power in items.items()):  # type: ignore[arg-type]
         text = spelled({_SYMBOLS[name]: int(power) for name, power in items.items()})  # type: ignore[arg-type]
         size = _size(type(value), definitions_of(value), tuple(items.items()), si := si_unit(text))
-        if size is not None and isclose(size, size_of(text, si)):  # the registry may define it otherwise
+        if size is not None and isclose(size, si_factor(text, si)):  # the registry may define it otherwise
             return text
     return None
 

@@ -55,10 +55,10 @@ def split_quantity(text: str) -> tuple[str, str]:
 def parse_quantity(text: str, si: str) -> float:
     """'4kN' as 4000.0, given that it must be of the kind of `si`. Only a ratio may go without a unit."""
     number, unit = split_quantity(text)
-    return parse_number(number or text) * size_of(unit, si, typed=text)
+    return parse_number(number or text) * si_factor(unit, si, typed=text)
 
 
-def size_of(unit: str, si: str, *, typed: str | None = None) -> float:
+def si_factor(unit: str, si: str, *, typed: str | None = None) -> float:
     """How many of `si` make one `unit`. Refuses a unit of another kind; `typed` is the text to show if so."""
     shown = quoted(unit if typed is None else typed)
     if not unit.strip() and si != "1":

@@ -16,6 +16,7 @@ from support import EXAMPLES, ROOT
 import mfref
 from mfref import Q
 from mfref.formats.tables import read_table, write_table
+from mfref.tyre import load_si
 
 
 def timed(job):
@@ -94,7 +95,7 @@ def tables(tyre, count, path):
     with path.open("wb") as file:
         row(
             f"Write {count:,} rows of 11 columns, 17 digits",
-            lambda: write_table(file, columns, {name: tyre.symbol(name).si for name in columns}),
+            lambda: write_table(file, columns, {name: load_si(tyre).symbol(name).si for name in columns}),
         )
     row(
         "Read them; as a command, evaluate and write too",

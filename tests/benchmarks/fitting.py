@@ -14,7 +14,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from fit.fit_cases import (
+from fitting.fit_cases import (
     CARSIM_FILES,
     MFPY_RMSE,
     MFPY_UNITS,
@@ -29,6 +29,7 @@ from fit.fit_cases import (
 
 import mfref
 from mfref.formats.tables import read_table, write_table
+from mfref.tyre import load_si
 
 
 def timed(function, *arguments, **options):
@@ -77,7 +78,7 @@ def ttc():
 
 def sweep_numbers(table):
     """A sweep is all the rows at one level of load, camber, pressure and, in drivebrake.mat, slip angle."""
-    from mfref.fit.levels import levelled
+    from mfref.fitting.levels import levelled
 
     levels = [levelled(name, table.columns[name]) for name in ("Fz", "gamma", "p")]
     if table.columns["kappa"].any():
@@ -111,13 +112,13 @@ def sizes():
         tyre = mfref.load(source)
         for count in counts:
             table = random_rows(tyre, count, np.random.default_rng(0), noise=0.01)
-            seconds = timed(mfref.fit, table, tyre.version.name)[1]
+            seconds = timed(mfref.fit, table, load_si(tyre).version.name)[1]
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder) / "rows.csv"
                 with path.open("wb") as file:
                     write_table(file, table.columns, table.units)
-                whole = command_seconds(path, "--model", tyre.version.name)
-            print(f"{tyre.version.title}, {count:,} rows: Python {seconds:.1f} s, command {whole:.1f} s")
+                whole = command_seconds(path, "--model", load_si(tyre).version.name)
+            print(f"{load_si(tyre).version.title}, {count:,} rows: Python {seconds:.1f} s, command {whole:.1f} s")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import numpy as np
 
 import mfref
 from mfref.models.common import INPUTS
+from mfref.tyre import load_si
 
 DENSE = [Path(__file__).parents[1] / "data" / "mfeval" / f"dense{version}.tir" for version in (52, 61, 62)]
 SETS = ["basic", "road-dry", "bakker1987", "pac89-example", "pac94-example", *DENSE]
@@ -17,7 +18,9 @@ def spread(tyre, count):
     """Seeded points in SI over the fitted ranges. Slips crowd towards 0, where the curves are steep."""
     random, points = np.random.default_rng(1987), {}
     for name in tyre.inputs:
-        if (ends := tyre.ranges.get(name, _UNFITTED.get(name))) and (name != "phit" or "turn-slip" in tyre.variants):
+        if (ends := load_si(tyre).ranges.get(name, _UNFITTED.get(name))) and (
+            name != "phit" or "turn-slip" in tyre.variants
+        ):
             shrink = random.uniform(0, 1, count) ** 2 if name in ("kappa", "alpha", "phit") else 1
             points[name] = random.uniform(*ends, count) * shrink
     return points
@@ -35,7 +38,10 @@ def errors(tyre, count):
     """For each output, the worst error of the array and the scalar code over the largest value."""
     names, points = [name for name in OUTPUTS if name in tyre.outputs], spread(tyre, count)
     precise = [tyre.evaluate_precisely(*names, **quantities(row)) for row in rows(points)]
-    together, singly = tyre.evaluate_si(names, points), [tyre.evaluate_si(names, row) for row in rows(points)]
+    together, singly = (
+        load_si(tyre).evaluate_si(names, points),
+        [load_si(tyre).evaluate_si(names, row) for row in rows(points)],
+    )
     found = {}
     for name in names:
         exact = np.array([result[name].magnitude for result in precise])

@@ -12,7 +12,7 @@ from handwritten import DENSE61_PATH
 import mfref
 from mfref import Q
 
-BAKKER, MF61 = mfref.load("bakker1987"), mfref.load(DENSE61_PATH)
+BAKKER, MF61 = mfref.load("bakker1987", variant="slip-weighted"), mfref.load(DENSE61_PATH)
 SPANS = {
     "Fz": (1000, 8000, "N"),
     "kappa": (-0.5, 0.5, ""),

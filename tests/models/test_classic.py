@@ -8,6 +8,7 @@ from support import DATA, SHARED, needs_shared, read_columns, si
 
 import mfref
 from mfref import Q
+from mfref.tyre import load_si
 
 BAKKER = mfref.load("bakker1987")
 KN, DEG, PERCENT = (Q(1, unit) for unit in ("kN", "deg", "percent"))
@@ -137,7 +138,7 @@ def test_pac94_example():
 
 def test_every_pac94_coefficient_acts_as_the_published_form_says():
     rng = np.random.default_rng(94)
-    keys = mfref.load("pac94-example").version.coefficients
+    keys = load_si(mfref.load("pac94-example")).version.coefficients
     k = {name: rng.uniform(0.01, 0.05) for name in keys} | {
         "a0": 1.4,
         "b0": 1.5,

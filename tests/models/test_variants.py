@@ -7,6 +7,7 @@ from support import DATA, read_columns, si
 import mfref
 from mfref import Q
 from mfref.models import NAMES, version_named
+from mfref.tyre import load_si
 
 pytestmark = pytest.mark.filterwarnings("ignore::mfref.MfrefWarning")
 
@@ -19,11 +20,11 @@ MATHWORKS = DATA / "mathworks"
 
 
 def variants_of(name):
-    return [variant.name for variant in mfref.load(name).version.variants if variant.name not in SWITCHED_OFF]
+    return [variant.name for variant in load_si(mfref.load(name)).version.variants if variant.name not in SWITCHED_OFF]
 
 
 def forces(tyre, **at):
-    given = {name: Q(value, tyre.symbol(name).si) for name, value in at.items() if name in tyre.inputs}
+    given = {name: Q(value, load_si(tyre).symbol(name).si) for name, value in at.items() if name in tyre.inputs}
     return {name: si(value) for name, value in tyre.evaluate(**given).items() if name in ("Fx", "Fy", "Mz")}
 
 
@@ -31,7 +32,11 @@ def strays(name, variants, speed):
     """The outputs that leave the default where no variant has a cause: small slip or camber alone, in steady rolling."""
     default = mfref.load(name)
     default = default.changed(
-        {key.name: Q(0, key.si) for key in default.model.coefficients if key.one_sided or key.name in FX_OFFSETS}
+        {
+            key.name: Q(0, key.si)
+            for key in load_si(default).model.coefficients
+            if key.one_sided or key.name in FX_OFFSETS
+        }
     )
     found = set()
     for moved, size in (("kappa", 0.02), ("alpha", 0.02), ("gamma", 0.04)):

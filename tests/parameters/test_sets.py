@@ -12,6 +12,7 @@ import mfref
 from mfref import Q
 from mfref.formats import toml
 from mfref.formats.parameter_files import bundled_names
+from mfref.tyre import load_si
 from mfref.units.gate import quantity
 
 BAKKER = (ROOT / "mfref" / "parameters" / "bundled" / "bakker1987.toml").read_text()
@@ -44,7 +45,7 @@ def test_a_bundled_set_survives_saving_and_has_a_source(name, tmp_path):
 def test_files_stored_in_format_1_open_whole(path):
     tyre = mfref.load(path)
     assert (tyre.variants, tyre.parameters.side) == (("similarity",), "right")
-    assert tyre.ranges["Fz"] == (0, 10_000)
+    assert load_si(tyre).ranges["Fz"] == (0, 10_000)
     assert round(tyre.evaluate("Fy0", **POINT | {"Fz": Q(4, "kN"), "alpha": Q(3, "deg")}).Fy0.m, 3) == -3786.319
     assert "VENDOR" in [section.name for section in tyre.parameters.sections]
 

@@ -15,6 +15,7 @@ from mfref.errors import printable
 from mfref.formats import tir
 from mfref.parameters import Section
 from mfref.parameters.unread import SETTINGS
+from mfref.tyre import load_si
 
 DENSE = (DATA / "mfeval" / "dense61.tir").read_text()
 POINT = {"Fz": Q(5, "kN"), "kappa": Q(7, "percent"), "alpha": Q(4, "deg"), "gamma": Q(2, "deg")}
@@ -134,7 +135,7 @@ def test_units_apply_to_dimensional_keys(load, tmp_path, length, metres, force, 
     tyre, plain = load(text), mfref.load(DATA / "mfeval" / "dense61.tir")
     at = {"p": Q(2, "bar"), "Vx": Q(30, "m/s")}
     assert values(tyre, **at) == pytest.approx(values(plain, **at), rel=1e-12)
-    assert tyre.ranges["alpha"] == pytest.approx(plain.ranges["alpha"])
+    assert load_si(tyre).ranges["alpha"] == pytest.approx(load_si(plain).ranges["alpha"])
     tyre.save(tmp_path / "copy.tir")
     assert mfref.load(tmp_path / "copy.tir").parameters.values == tyre.parameters.values
 
@@ -144,7 +145,7 @@ def test_units_do_not_apply_to_89_and_94(load, tmp_path, name):
     mfref.load(name).save(tmp_path / "written.tir")
     tyre = load((tmp_path / "written.tir").read_text().replace("'meter'", "'mm'"))
     assert values(tyre, ()) == values(mfref.load(name), ())
-    assert tyre.ranges == mfref.load(name).ranges
+    assert load_si(tyre).ranges == load_si(mfref.load(name)).ranges
 
 
 def test_nothing_is_invented(load):
@@ -152,7 +153,7 @@ def test_nothing_is_invented(load):
     assert tyre.outputs == ("Fx", "Fy", "Mx", "Fx0", "Fy0")
     assert tyre.provenance["LMUX"] == tyre.provenance["PEX4"] == "absent; neutral"
     filled = load(DENSE).changed(
-        {key: 1 for key in tyre.version.coefficients if re.fullmatch("L(?!MUV|ONG|ATERAL).+", key)}, PEX4=0
+        {key: 1 for key in load_si(tyre).version.coefficients if re.fullmatch("L(?!MUV|ONG|ATERAL).+", key)}, PEX4=0
     )
     assert values(tyre, ("Fx", "Fy", "Mx")) == values(filled, ("Fx", "Fy", "Mx"))
     with pytest.raises(mfref.ParameterError, match=r"(?s)My needs QSY1.*Mz needs QDZ1"):

@@ -12,6 +12,7 @@ from PIL import Image
 
 import mfref
 from mfref.cli import main
+from mfref.tyre import load_si
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -25,7 +26,7 @@ def write_rig(path):
     Fz, kappa, alpha = np.hstack([np.broadcast_arrays(*run) for run in runs])
     Fz, alpha = Fz + random.normal(0, 40, len(Fz)), alpha + random.normal(0, 0.02, len(Fz))
     inputs = {"Fz": Fz, "kappa": kappa, "alpha": np.radians(alpha)}
-    exact = mfref.load("mf61-example").evaluate_si(["Fx", "Fy", "Mz"], inputs)
+    exact = load_si(mfref.load("mf61-example")).evaluate_si(["Fx", "Fy", "Mz"], inputs)
     noisy = [exact[name] + random.normal(0, noise, len(Fz)) for name, noise in (("Fx", 60), ("Fy", 50), ("Mz", 2))]
     header = "Fz [N],kappa [1],alpha [deg],Fx [N],Fy [N],Mz [N*m]"
     rows = np.column_stack([Fz, kappa + 0.0, alpha, *noisy])

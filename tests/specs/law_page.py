@@ -1,6 +1,6 @@
 """The law catalogue's page."""
 
-from mfref.check.laws import LAWS
+from mfref.checking.laws import LAWS
 
 _OPENING = """# Laws
 

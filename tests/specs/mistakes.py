@@ -6,14 +6,15 @@ import numpy as np
 from fault_gallery import FAULTS, MODELS, SOURCE, compiled
 from specs.suites import passing
 
-from mfref.check.signature import parse_signature
+from mfref.checking.signature import parse_signature
+from mfref.tyre import load_si
 
 
 def caught_by(suite):
     """For each mistake that can be run on the suite, whether each vector catches it."""
     for function, (tyre, signature, *_) in MODELS.items():
         if Path(tyre).stem == suite.set and set(suite.tyre.variants) <= {
-            *suite.tyre.version.default_variants,
+            *load_si(suite.tyre).version.default_variants,
             "mfeval",
         }:
             # Where the code is wrong before any fault is planted, as it is when reversing, a failure says nothing.
@@ -24,8 +25,8 @@ def caught_by(suite):
 
 
 def _passes(function, text, suite):
-    signature = parse_signature(text, suite.tyre)
-    given = {**suite.tyre.defaults, **suite.inputs}
+    signature = parse_signature(text, load_si(suite.tyre))
+    given = {**load_si(suite.tyre).defaults, **suite.inputs}
     arguments = np.broadcast_arrays(*(given[name] / signature.sizes[name] for name in signature.inputs))
     with np.errstate(all="ignore"):
         singly = [function(*point[:, None]) for point in np.transpose(arguments)]

@@ -6,6 +6,7 @@ import mfref
 from mfref.formats.parameter_files import bundled_names
 from mfref.models import version_named
 from mfref.symbolic import Again, Implicit
+from mfref.tyre import load_si
 
 MARK = "<!-- Everything below is generated from the model. -->"
 
@@ -54,8 +55,10 @@ def _ranges(version):
     if version.range_keys:
         keys = ", ".join(f"`{name}` from `{low}` to `{high}`" for name, (low, high) in version.range_keys.items())
         yield f"A set states its own: {keys}."
-    sets = [tyre for tyre in map(mfref.load, bundled_names()) if tyre.version is version]
-    spans = [[f"`{name}` {low:.4g} to {high:.4g}" for name, (low, high) in t.binding.ranges.items()] for t in sets]
+    sets = [tyre for tyre in map(mfref.load, bundled_names()) if load_si(tyre).version is version]
+    spans = [
+        [f"`{name}` {low:.4g} to {high:.4g}" for name, (low, high) in load_si(t).binding.ranges.items()] for t in sets
+    ]
     rows = [(f"`{t.name}`", t.parameters.axes, ", ".join(s) or "not stated") for t, s in zip(sets, spans, strict=True)]
     yield _table(["Bundled set", "Its own axes", "Range, in SI units"], rows)
 

@@ -12,6 +12,7 @@ import mfref
 from mfref.formats.tables import read_table
 from mfref.models.common import INPUTS, OUTPUTS
 from mfref.numeric.precise import evaluate_precisely
+from mfref.tyre import load_si
 
 _OURS = [
     "basic",
@@ -83,9 +84,11 @@ def _theirs(name, origin, case, path):
 def _ours(case):
     tyre = tyre_of(case)
     points = list(_points(tyre))
-    terms = [*map(tyre.symbol, (*tyre.outputs, *(name for name in _TERMS if name in tyre.model.symbols)))]
-    given = [tyre.constants() | {INPUTS[name]: value for name, value in point.items()} for point in points]
-    values = np.array([evaluate_precisely(tyre.model, terms, at, 50) for at in given], dtype=float)
+    terms = [
+        *map(load_si(tyre).symbol, (*tyre.outputs, *(name for name in _TERMS if name in load_si(tyre).model.symbols)))
+    ]
+    given = [load_si(tyre).constants() | {INPUTS[name]: value for name, value in point.items()} for point in points]
+    values = np.array([evaluate_precisely(load_si(tyre).model, terms, at, 50) for at in given], dtype=float)
     inputs = {name: np.array([point[name] for point in points]) for name in points[0]}
     outputs = {term.name: column for term, column in zip(terms, values.T, strict=True)}
     return Suite(
@@ -96,7 +99,7 @@ def _ours(case):
 def _points(tyre):
     """One input at a time, so that a failure points to its cause; then the edges; then everything at once."""
     scattered = spread(tyre, 6)
-    rest = {name: tyre.defaults.get(name, 4000.0) for name in scattered}
+    rest = {name: load_si(tyre).defaults.get(name, 4000.0) for name in scattered}
     both = {"kappa": 0.08, "alpha": -0.07}
     changes = [
         {},

@@ -6,6 +6,8 @@ from benchmarks.precision import rows
 from specs.mistakes import caught_by
 from specs.suites import suites
 
+from mfref.tyre import load_si
+
 VERSION = 2
 
 
@@ -28,11 +30,11 @@ def _vectors(suite):
     return {
         "version": VERSION,
         "origin": suite.origin,
-        "model": tyre.version.name,
+        "model": load_si(tyre).version.name,
         "variants": list(tyre.variants),
         "set": suite.set,
         "axes": tyre.axes,
-        "units": {name: tyre.symbol(name).si for name in (*suite.inputs, *suite.outputs)},
+        "units": {name: load_si(tyre).symbol(name).si for name in (*suite.inputs, *suite.outputs)},
         "tolerance": suite.tolerance,
         "mistakes": list(mistakes),
         "vectors": [

@@ -9,6 +9,7 @@ from support import DATA
 
 import mfref
 from mfref.parameters.sets import Value
+from mfref.tyre import load_si
 
 SOURCES = {path.stem: path for path in (*DENSE, *(DATA / "mathworks").glob("*.tir"))}
 COMBINED_METHODS = ("slip-weighted", "ellipse", "similarity", "uncoupled")
@@ -17,7 +18,7 @@ COMBINED_METHODS = ("slip-weighted", "ellipse", "similarity", "uncoupled")
 def _filled(name):
     """The bundled set with a small, distinct value for each coefficient that is 0 or absent."""
     tyre = mfref.load(name)
-    idle = [key for key, value in tyre.binding.values.items() if value == 0]
+    idle = [key for key, value in load_si(tyre).binding.values.items() if value == 0]
     sizes = {key: (-1) ** index * (3 + index / 7) / 1000 for index, key in enumerate(idle)}
     return tyre.changed(
         {key.name: Value(size / (10 if "^2" in key.unit else 1), key.unit) for key, size in sizes.items()}
@@ -37,7 +38,7 @@ def tyre_of(case):
 def edges(tyre):
     """Every mix of zero load, no grip, zero or vanishing slip, wheel lock, zero camber, standstill and reversing."""
     values = {
-        "Fz": [0, 4000 * tyre.sign("Fz")],
+        "Fz": [0, 4000 * load_si(tyre).sign("Fz")],
         "kappa": [0, 1e-170, 0.1, -1],
         "alpha": [0, -1e-170, 0.05],
         "gamma": [0, 0.03],

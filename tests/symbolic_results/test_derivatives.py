@@ -11,6 +11,7 @@ import mfref
 from mfref import Q
 from mfref.numeric.precise import evaluate_precisely
 from mfref.symbolic.derivatives import differentiated, slope_term
+from mfref.tyre import load_si
 
 CASES = [
     "road-wet",
@@ -35,9 +36,9 @@ def forces(tyre):
 
 def assert_matches_differences(tyre, model, outputs, by, point):
     """To 1e-10 of each derivative. Where the parts of one cancel, also allow one rounding of the output itself."""
-    at = {**tyre.constants(), **{tyre.symbol(name): value for name, value in point.items()}}
+    at = {**load_si(tyre).constants(), **{load_si(tyre).symbol(name): value for name, value in point.items()}}
     slopes = [slope_term(of, symbol) for symbol in by for of in outputs]
-    found = iter(tyre.function(slopes, point, differentiated(model, outputs, by))(*point.values()))
+    found = iter(load_si(tyre).function(slopes, point, differentiated(model, outputs, by))(*point.values()))
     for symbol in by:
         size = abs(at.get(symbol, 0)) or 1
         step = FINE.mpf(size) / 10**18
@@ -52,19 +53,21 @@ def assert_matches_differences(tyre, model, outputs, by, point):
 @pytest.mark.parametrize("case", [*SOURCES, *CASES])
 def test_first_derivatives_by_every_input(case):
     tyre = tyre_of(case)
-    outputs = [tyre.symbol(name) for name in forces(tyre)]
+    outputs = [load_si(tyre).symbol(name) for name in forces(tyre)]
     for point in rows(spread(tyre, 8 if case in SOURCES else 2)):
-        assert_matches_differences(tyre, tyre.model, outputs, [tyre.symbol(name) for name in point], point)
+        assert_matches_differences(
+            tyre, load_si(tyre).model, outputs, [load_si(tyre).symbol(name) for name in point], point
+        )
 
 
 @pytest.mark.parametrize("case", [*SOURCES, "bakker1987", "dense94"])
 def test_first_derivatives_by_every_coefficient(case):
     tyre = tyre_of(case)
-    outputs = [tyre.symbol(name) for name in forces(tyre)]
-    used = tyre.model.upstream(outputs)
-    by = [symbol for symbol in tyre.model.coefficients if symbol in used]
+    outputs = [load_si(tyre).symbol(name) for name in forces(tyre)]
+    used = load_si(tyre).model.upstream(outputs)
+    by = [symbol for symbol in load_si(tyre).model.coefficients if symbol in used]
     assert_matches_differences(
-        tyre, tyre.model, outputs, by, {"Fz": 5200.0, "kappa": -0.06, "alpha": 0.07, "gamma": 0.04}
+        tyre, load_si(tyre).model, outputs, by, {"Fz": 5200.0, "kappa": -0.06, "alpha": 0.07, "gamma": 0.04}
     )
 
 
@@ -82,7 +85,7 @@ def test_first_and_second_derivatives_also_through_roots(case, outputs, by):
     tyre = tyre_of(case)
     jacobian = tyre.jacobian(outputs.split(), by.split())
     point = {"Fz": 5200.0, "kappa": -0.06, "alpha": 0.07, "gamma": 0.04}
-    assert_matches_differences(tyre, tyre.model, jacobian.outputs, jacobian.by, point)
+    assert_matches_differences(tyre, load_si(tyre).model, jacobian.outputs, jacobian.by, point)
     assert_matches_differences(tyre, jacobian.model, list(jacobian.terms.values()), jacobian.by, point)
 
 
@@ -90,9 +93,9 @@ def test_first_and_second_derivatives_also_through_roots(case, outputs, by):
 def test_no_derivative_is_nan_at_any_edge(case):
     tyre, points = tyre_of(case), edges(tyre_of(case))
     jacobian = tyre.jacobian(forces(tyre), list(points))
-    first, slips = list(jacobian.terms.values()), [tyre.symbol("kappa")]
+    first, slips = list(jacobian.terms.values()), [load_si(tyre).symbol("kappa")]
     second = [slope_term(slope, slip) for slope in first for slip in slips]
-    function = tyre.function([*first, *second], points, differentiated(jacobian.model, first, slips))
+    function = load_si(tyre).function([*first, *second], points, differentiated(jacobian.model, first, slips))
     assert np.isfinite(function(*points.values())).all()
 
 
@@ -105,7 +108,7 @@ def test_at_a_corner_the_slope_is_the_mean_of_its_sides():
 
 def test_at_a_cap_the_slope_is_the_mean_of_its_sides():
     tyre = tyre_of("dense61 limits")
-    end = tyre.ranges["kappa"][1]
+    end = load_si(tyre).ranges["kappa"][1]
     inside, corner, outside = tyre.slip_stiffness(Fz=LOAD, kappa=Q([end - 1e-12, end, end + 1e-12], "")).m
     assert (corner, outside) == (pytest.approx(inside / 2), 0)
 
@@ -152,7 +155,7 @@ def test_an_expression_lambdifies_to_the_function(case, by):
     tyre = tyre_of(case)
     formula, point = tyre.derivative("Fy0", *by), rows(spread(tyre, 1))[0]
     assert not formula.expr.has(sympy.DiracDelta, sympy.Derivative, sympy.nan, sympy.oo, -sympy.oo)
-    function = sympy.lambdify([tyre.symbol(name) for name in point], formula.expr, "numpy", cse=True)
+    function = sympy.lambdify([load_si(tyre).symbol(name) for name in point], formula.expr, "numpy", cse=True)
     assert function(*point.values()) == pytest.approx(formula(**quantities(point)).m, rel=1e-11)
 
 

@@ -6,6 +6,7 @@ from symbolic_results.cases import tyre_of
 
 import mfref
 from mfref import Q
+from mfref.tyre import load_si
 
 pytestmark = pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
 LOAD = Q(4, "kN")
@@ -25,7 +26,7 @@ CURVES = [
 
 def setting(tyre):
     camber = {"gamma": Q([[-3], [2]], "deg")} if "gamma" in tyre.inputs else {}
-    return {"Fz": Q([2.5, 4, 6], "kN") * tyre.sign("Fz"), **camber}
+    return {"Fz": Q([2.5, 4, 6], "kN") * load_si(tyre).sign("Fz"), **camber}
 
 
 def along(tyre, output, slip, inputs):

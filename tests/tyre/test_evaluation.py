@@ -13,6 +13,7 @@ from support import si
 import mfref
 from mfref import Q
 from mfref.formats.parameter_files import bundled_names
+from mfref.tyre import load_si
 
 TYRE = mfref.load("mf62-example")
 NAMES = ("Fx", "Fy", "Mz", "Re", "Rl")
@@ -98,9 +99,9 @@ def test_an_expression_lambdifies_to_the_same_numbers(name):
     tyre = mfref.load(name)
     output = "Fy" if "Fy" in tyre.outputs else "Fx"
     inputs = {key: si(values) * 0.7 for key, values in points(20).items() if key in tyre.inputs}
-    at = tyre.defaults | inputs
-    function = sympy.lambdify([tyre.symbol(key) for key in at], tyre.expression(output), cse=True)
-    np.testing.assert_allclose(function(*at.values()), tyre.evaluate_si([output], inputs)[output], rtol=1e-11)
+    at = load_si(tyre).defaults | inputs
+    function = sympy.lambdify([load_si(tyre).symbol(key) for key in at], tyre.expression(output), cse=True)
+    np.testing.assert_allclose(function(*at.values()), load_si(tyre).evaluate_si([output], inputs)[output], rtol=1e-11)
 
 
 def test_a_jacobian_as_a_plain_matrix():

@@ -12,7 +12,7 @@ from mfref.formats.tables.headings import Heading, Request, is_unit, resembled_i
 from mfref.formats.tables.matlab import in_iso_axes
 from mfref.formats.tables.names import ALIAS, INPUTS, SLIPS, canonical, key, split_unit
 from mfref.formats.tables.table import Block, Table, Values
-from mfref.units.text import example_unit, kind_of, plain, size_of
+from mfref.units.text import example_unit, kind_of, plain, si_factor
 
 _LIKELY_UNITS = {"1": ("1", "%"), "N": ("N", "kN"), "rad": ("deg", "rad")}
 _ENCODING_ADVICE = " If the name looks wrong here, save the file as UTF-8."
@@ -113,7 +113,7 @@ def _stacked(name: str, blocks: Sequence[Block], named: Sequence[_Named], reques
             pieces.append(_checked(name, block, request, notes))
         elif name in constants:
             value, unit = constants[name]
-            pieces.append(np.full(block.length, value * size_of(unit or "", request.si[name])))
+            pieces.append(np.full(block.length, value * si_factor(unit or "", request.si[name])))
         elif name in INPUTS and name not in SLIPS:
             raise FileError(f"{block.where} has no {name}, though another sheet has. Add that column.")
         else:

@@ -15,7 +15,7 @@ from mfref.formats.tables.grid import DecimalMark, digits
 from mfref.formats.tables.headings import Heading, Request, settled
 from mfref.formats.tables.table import Block, Column, Table
 from mfref.formats.tables.unsigned import as_unsigned_carpet
-from mfref.units.text import parse_number, si_unit, size_of
+from mfref.units.text import parse_number, si_factor, si_unit
 
 _SLIPS = {"Fx": "kappa", "Fy": "alpha", "Mz": "alpha"}
 _UNITS = {"Fz": "N", "kappa": "1", "alpha": "deg", "Fx": "N", "Fy": "N", "Mz": "N*m"}
@@ -107,7 +107,7 @@ def _value(text: str, quantity: str, change: str, where: str) -> float:
     number, _, unit = (part.strip() for part in text.partition(";"))
     si = si_unit(_UNITS[quantity])
     try:
-        size = size_of(unit, si) / size_of(_UNITS[quantity], si) if unit and change == "offset" else 1
+        size = si_factor(unit, si) / si_factor(_UNITS[quantity], si) if unit and change == "offset" else 1
         return parse_number(number) * size
     except UnitError as error:
         raise FileError(f"{where}: {error} Use the run's echo file, where formulas are worked out.") from None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mfref.errors import FileError, UnitError, quoted
 from mfref.formats.tables.headings import Heading
 from mfref.formats.tables.table import Values
-from mfref.units.text import plain, si_unit, size_of
+from mfref.units.text import plain, si_factor, si_unit
 
 _OTHER_MARK = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -144,7 +144,7 @@ def _digits(found: re.Match[str], mark: DecimalMark) -> str:
 def number(cell: Cell, mark: DecimalMark, unit: str | None = None) -> float:
     """The cell's value in `unit`: NaN if it is blank, infinite if it is not finite. Else ValueError says why not."""
     if not isinstance(cell, str):
-        return cell / size_of(unit, "1") if isinstance(cell, PerCent) and unit and si_unit(unit) == "1" else cell
+        return cell / si_factor(unit, "1") if isinstance(cell, PerCent) and unit and si_unit(unit) == "1" else cell
     if not cell:
         return math.nan
     if mark.sign == "." and _SIMPLE.fullmatch(cell):
@@ -161,7 +161,7 @@ def number(cell: Cell, mark: DecimalMark, unit: str | None = None) -> float:
     if not own_unit or not unit:
         return value
     try:
-        return value * (size_of(own_unit, si_unit(unit)) / size_of(unit, si_unit(unit)))
+        return value * (si_factor(own_unit, si_unit(unit)) / si_factor(unit, si_unit(unit)))
     except UnitError:
         raise ValueError(f"{quoted(cell)} is not a number in {unit}.") from None
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mfref.errors import FileError, UnitError, UsageError, quoted, suggestion
 from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, INPUTS, OUTPUTS, canonical, key, split_unit
 from mfref.formats.tables.table import Header
-from mfref.units.text import plain, powers, si_unit, size_of
+from mfref.units.text import plain, powers, si_factor, si_unit
 
 _CONSORTIUM_CHANNELS = {"et", "nfx", "nfy", "rst", "tsti", "tstc", "tsto", "ambtmp"}
 _POUNDS: dict[str | None, str] = {"lb": "lbf", "lbs": "lbf"}
@@ -66,7 +66,7 @@ class Heading(NamedTuple):
 def is_unit(text: str, si: str | None = None) -> bool:
     """Whether the text is a unit, and of the kind of `si` if that is given."""
     try:
-        size_of(text, si or si_unit(text))
+        si_factor(text, si or si_unit(text))
     except UnitError:
         return False
     return bool(text)
@@ -118,7 +118,7 @@ def settled(heading: Heading, request: Request, where: str, also: Iterable[str |
     sizes = []
     for unit, origin in stated:
         try:
-            sizes.append(size_of(unit, request.si[name]))
+            sizes.append(si_factor(unit, request.si[name]))
         except UnitError as error:
             raise UnitError(f"{where}: the unit of {label} {origin} will not do. {error}") from None
         if not math.isclose(sizes[-1], sizes[0]):

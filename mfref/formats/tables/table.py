@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.formats.tables.rounding import printing_error, written_error
-from mfref.units.text import si_unit, size_of
+from mfref.units.text import si_factor, si_unit
 
 Values = NDArray[np.float64]
 
@@ -25,7 +25,7 @@ class Column(NamedTuple):
     @property
     def size(self) -> float:
         assert self.unit is not None
-        return size_of(self.unit, si_unit(self.unit))
+        return si_factor(self.unit, si_unit(self.unit))
 
     def in_si(self) -> Values:
         if (self.gain, self.offset, self.size) == (1, 0, 1):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from mfref.errors import UnitError
 from mfref.models.version import TirFormat
 from mfref.symbolic import Coefficient
-from mfref.units.text import powers, size_of, spelled
+from mfref.units.text import powers, si_factor, spelled
 
 # What a .tir file has no key for goes in a section that other programs skip.
 OWN_SECTION = "MFREF"
@@ -34,7 +34,7 @@ def base_units(stated: Mapping[str, str]) -> dict[str, Mapping[str, int]]:
     for key, si in _UNIT_KEYS.items():
         if word := stated.get(key):
             try:
-                size_of(word, si)
+                si_factor(word, si)
             except UnitError as error:
                 raise UnitError(f"{key} in [UNITS]: {error}") from None
             bases[si] = powers(word)

@@ -19,7 +19,7 @@ from mfref.models.version import TirFormat
 from mfref.parameters import Comment, ParameterSet, Section
 from mfref.parameters.binding import bind, use_mode
 from mfref.parameters.unread import unread_keys
-from mfref.units.text import powers, size_of
+from mfref.units.text import powers, si_factor
 
 _HEADER = Section("MDI_HEADER", (("FILE_TYPE", "'tir'"), ("FILE_VERSION", "3.0"), ("FILE_FORMAT", "'ASCII'")))
 _SI = Section(
@@ -152,7 +152,7 @@ def _coefficient_lines(parameters: ParameterSet, tir: TirFormat, units: Mapping[
         value, coefficient = parameters.values[key], parameters.coefficient(key)
         unit = unit_in_file(coefficient, tir, bases)
         same = powers(unit) == powers(value.unit)
-        number = value.magnitude if same else parameters.in_si(key) / size_of(unit, coefficient.si)
+        number = value.magnitude if same else parameters.in_si(key) / si_factor(unit, coefficient.si)
         lines[tir.sections[coefficient.name]].append((key.upper(), repr(float(number)), coefficient.meaning))
     return lines
 

@@ -1,0 +1,156 @@
+"""Calls a Python function in the way it wants: on arrays or point by point, with numbers or with quantities.
+
+A worker process loads this file by its path, so it imports nothing of mfref until a quantity is met.
+"""
+
+import contextlib
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+_OTHER_UNITS = {"Fz": "lbf", "kappa": "%", "alpha": "mrad", "gamma": "mrad", "Vx": "km/h", "p": "psi", "phit": "1/ft"}
+
+
+class WrongShape(Exception):
+    pass
+
+
+class Unusable(Exception):
+    pass
+
+
+class Caller:
+    def __init__(self, function: Callable[..., Any], inputs: Mapping[str, str], outputs: Mapping[str, str]) -> None:
+        self.function, self.inputs, self.outputs = function, inputs, outputs
+        self.quantities = self.keywords = False
+        self.vectorised: bool | None = None
+        self.arithmetic: list[int] = []
+        """The points of the last batch at which Python raised where other languages give NaN."""
+
+    def __call__(self, batch: Any, other_units: bool) -> tuple[Any, dict[int, str]]:
+        """One row for each output, and what was raised at which points."""
+        self.arithmetic = []
+        with np.errstate(all="ignore"):
+            if self.vectorised is None:
+                self._learn(batch)
+            if self.vectorised:
+                try:
+                    return self._call(batch, other_units), {}
+                except WrongShape:
+                    raise
+                except (Exception, SystemExit):
+                    pass  # one point at a time shows which of them it was
+            values, errors = np.full((len(self.outputs), batch.shape[1]), np.nan), {}
+            for index, point in enumerate(batch.T):
+                try:
+                    values[:, index] = self._call(point[:, None] if self.vectorised else point, other_units).ravel()
+                except WrongShape:
+                    raise
+                except (Exception, SystemExit) as error:
+                    errors[index] = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+                    self.arithmetic += [index] * isinstance(error, ArithmeticError)
+            return values, errors
+
+    def _learn(self, batch: Any) -> None:
+        """Try each way on a few ordinary points. A function of plain numbers may take quantities and misread them."""
+        sample = batch[:, np.argsort(-np.count_nonzero(batch, axis=0), kind="stable")[: len(self.outputs) + 6]]
+        misshapen = None
+        for self.keywords in (False, True):
+            for self.quantities in (False, True):
+                for self.vectorised, trial in ((True, sample), *((False, point) for point in sample.T[:3])):
+                    try:
+                        self._call(trial, False)
+                    except WrongShape as error:
+                        misshapen = misshapen or error
+                    except (Exception, SystemExit):
+                        pass
+                    else:
+                        return
+        self.vectorised = self.quantities = self.keywords = False
+        if misfit := self._misfit():
+            raise Unusable(misfit)
+        if misshapen:
+            self.vectorised = None
+            raise misshapen
+
+    def _misfit(self) -> str | None:
+        """Why the function cannot take the signature's arguments at all, if so."""
+        try:
+            parameters = inspect.signature(self.function)
+        except (TypeError, ValueError):
+            return None
+        for arguments, keywords in ((list(self.inputs), {}), ([], self.inputs)):
+            with contextlib.suppress(TypeError):
+                parameters.bind(*arguments, **keywords)
+                return None
+        return f"The function takes {parameters}, but the signature gives it {', '.join(self.inputs)}."
+
+    def _call(self, values: Any, other_units: bool) -> Any:
+        # Copies, since a function may write to its arguments.
+        arguments = values.tolist() if values.ndim == 1 else list(values.copy())
+        if self.quantities:
+            arguments = [_quantity(*given, other_units) for given in zip(arguments, self.inputs.items(), strict=True)]
+        result = (
+            self.function(**dict(zip(self.inputs, arguments, strict=True)))
+            if self.keywords
+            else self.function(*arguments)
+        )
+        shape = values.shape[1:]
+        parts = [
+            _numbers(part, name, unit)
+            for part, (name, unit) in zip(self._parts(result, shape), self.outputs.items(), strict=True)
+        ]
+        count = int(np.prod(shape))
+        if any(part.size not in (1, count) for part in parts) or all(part.size != count for part in parts):
+            raise WrongShape(
+                f"returns shapes {', '.join(str(part.shape) for part in parts)} for inputs of shape {shape}."
+            )
+        return np.array([np.broadcast_to(part.ravel(), count) for part in parts])
+
+    def _parts(self, result: Any, shape: tuple[int, ...]) -> list[Any]:
+        names = list(self.outputs)
+        if hasattr(result, "keys") and all(name in result for name in names):
+            return [result[name] for name in names]
+        if not hasattr(result, "units") and all(hasattr(result, name) for name in names):
+            return [getattr(result, name) for name in names]
+        if len(names) == 1 and not isinstance(result, tuple):
+            return [result]
+        if getattr(result, "shape", None) == (*shape, len(names)) != (len(names), *shape):
+            return list(result.T)
+        has_length = isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0
+        if has_length and len(result) == len(names):
+            return list(result)
+        size = f" of length {len(result)}" if has_length else ""
+        raise WrongShape(f"returns a {type(result).__name__}{size}, but the signature names {', '.join(names)}.")
+
+
+def _quantity(value: Any, stated: tuple[str, str], other_units: bool) -> Any:
+    from mfref.units.gate import quantity
+
+    name, unit = stated
+    given = quantity(value, unit)
+    return given.to(quantity(1, _OTHER_UNITS.get(name, unit)).units) if other_units else given
+
+
+def _numbers(part: Any, name: str, unit: str) -> Any:
+    if hasattr(part, "unit_items"):
+        from mfref.units.gate import in_si
+        from mfref.units.text import si_factor, si_unit
+
+        try:
+            part = in_si(part, si_unit(unit)) / si_factor(unit, si_unit(unit))
+        except ValueError as error:
+            raise WrongShape(f"returns {name} in the wrong kind of unit: {error}") from None
+    try:
+        numbers = np.asarray(part)
+    except ValueError:
+        numbers = np.asarray(None)
+    if numbers.dtype.kind == "c":
+        return np.where(numbers.imag == 0, numbers.real, np.nan)
+    if numbers.dtype.kind not in "fiu":
+        raise WrongShape(f"returns a {type(part).__name__} for {name}, not numbers.")
+    if isinstance(part, np.ndarray) and hasattr(part, "mask"):  # under a mask lies whatever was there before
+        return np.where(part.mask, np.nan, numbers)
+    return numbers.astype(float)

@@ -1,0 +1,119 @@
+"""The inputs' values that a check may use: the set's ranges, narrowed by those that the user asks for."""
+
+import math
+from collections.abc import Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mfref.errors import UsageError, quoted, suggestion
+from mfref.tyre import SiTyre
+from mfref.tyre.limits import shown
+
+Span = tuple[float, float]
+
+# Fewer digits than a candidate is given, so that no change of unit carries an end out of its range.
+EXACT_DIGITS = 12
+_ROUNDING = 1e-14
+# Files write ranges up to and past 90 deg. There tan(alpha) changes sign, and single precision has no digits left.
+_STEEPEST = 1.56
+_USUAL = {"kappa": (-1.0, 1.0), "alpha": (-0.6, 0.6), "gamma": (-0.2, 0.2), "mu": (0.3, 1.2), "Vx": (6.0, 45.0)}
+_WIDEST = {"mu": (0.0, 2.0), "Vx": (-30.0, 100.0)}
+
+
+class Domain:
+    """In SI and in the tyre's axes. `sizes` are the candidate's units."""
+
+    def __init__(self, tyre: SiTyre, asked: Mapping[str, Span] = {}, sizes: Mapping[str, float] = {}) -> None:
+        for name, (low, high) in asked.items():
+            if name not in tyre.inputs:
+                raise UsageError(f"{tyre.name} has no input {quoted(name)}. {suggestion(name, tyre.inputs)}")
+            if not -math.inf < low <= high < math.inf:
+                raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
+        self.tyre, self.asked, self.sizes = tyre, asked, sizes
+        usual = usual_spans(tyre)
+        self.full = {name: _full_span(tyre, name, span) for name, span in usual.items()}
+        """What a check covers unless it is narrowed."""
+        self._usual = usual
+
+    def whole(self, name: str) -> Span:
+        """As far as any point goes."""
+        low, high = self.full[name]
+        if name in self.asked:
+            least, most = (low, high) if name in self.tyre.ranges else self.tyre.limits.possible(name)
+            low, high = max(least, self.asked[name][0]), min(most, self.asked[name][1])
+            if low > high:
+                raise UsageError(
+                    f"The range {worded(name, self.asked[name])} leaves no value of {name}: "
+                    f"{self.tyre.name} takes {worded(name, (least, most))}."
+                )
+        size = self.sizes.get(name, 1.0)
+        inner = _shortened(low / size, ROUND_CEILING) * size, _shortened(high / size, ROUND_FLOOR) * size
+        return inner if inner[0] <= inner[1] else (low, high)
+
+    def usual(self, name: str) -> Span:
+        """Where most points lie."""
+        (low, high), (least, most) = self._usual[name], self.whole(name)
+        if name == "Vx" and least <= 0 < most <= low:
+            return most / 10, most
+        return (max(low, least), min(high, most)) if least < high and low < most else (least, most)
+
+    def allows(self, points: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
+        """Which points lie in the ranges that were asked for."""
+        return within(points, self.asked)
+
+    def require_allowed(self, held: Mapping[str, float]) -> None:
+        """Refuse a range that excludes the one value that an input has."""
+        for name, value in held.items():
+            if not self.allows({name: np.array([value])})[0]:
+                raise UsageError(
+                    f"{name} is held at {shown(name, value)}, outside its range of {worded(name, self.asked[name])}."
+                )
+
+
+def within(points: Mapping[str, NDArray[np.float64]], spans: Mapping[str, Span]) -> NDArray[np.bool_]:
+    """Which points lie in the spans. An end may have come through another unit."""
+    inside = np.ones(len(next(iter(points.values()))), dtype=bool)
+    for name in points.keys() & spans.keys():
+        low, high = spans[name]
+        inside &= (low - _ROUNDING * abs(low) <= points[name]) & (points[name] <= high + _ROUNDING * abs(high))
+    return inside
+
+
+def worded(name: str, span: Span) -> str:
+    return " to ".join(dict.fromkeys(shown(name, end + 0.0) for end in span))
+
+
+def usual_spans(tyre: SiTyre) -> dict[str, Span]:
+    """The part of each input's range in which a tyre usually works."""
+    sign = tyre.sign("Fz")
+    nominal = tyre.parameters.in_si("FNOMIN") if "FNOMIN" in tyre.parameters.values else 4e3
+    light, heavy = sorted(map(abs, tyre.ranges.get("Fz", (0.0, 2 * nominal))))
+    heavy = min(heavy, 3 * nominal) if "FNOMIN" in tyre.parameters.values and light < 2 * nominal else heavy
+    loads = sorted((sign * max(light, heavy / 16), sign * heavy))
+    pressure = tyre.defaults.get("p", 2.2e5)
+    spin = 2.0 if "turn-slip" in tyre.variants else 0.0
+    found = {"Fz": (loads[0], loads[1])}
+    for name, (low, high) in (_USUAL | {"p": (0.75 * pressure, 1.25 * pressure), "phit": (-spin, spin)}).items():
+        least, most = tyre.ranges.get(name, (low, high))
+        found[name] = (max(low, least), min(high, most)) if least < high and low < most else (least, most)
+    return {name: found[name] for name in tyre.inputs}
+
+
+def _full_span(tyre: SiTyre, name: str, usual: Span) -> Span:
+    """The set's range, with a lifted wheel and the default value, as far as the reference can be evaluated."""
+    low, high = tyre.ranges.get(name, _WIDEST.get(name, usual))
+    always = 0.0 if name == "Fz" else tyre.defaults.get(name, low)
+    least, most = (-_STEEPEST, _STEEPEST) if name in ("alpha", "gamma") else tyre.limits.possible(name)
+    if name == "Fz":  # at its greatest load a tyre has no friction left, and B = K / (C D) has no value
+        least, most = 0.99 * least, 0.99 * most
+    return max(min(low, always), least), min(max(high, always), most)
+
+
+def _shortened(value: float, rounding: str) -> float:
+    """Rounded in one direction, unless it is short already but for the last bits."""
+    nearest = float(f"{value:.{EXACT_DIGITS}g}")
+    if math.isclose(nearest, value, rel_tol=_ROUNDING / 10):
+        return nearest
+    return float(Context(EXACT_DIGITS, rounding).create_decimal_from_float(value))

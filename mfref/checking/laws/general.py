@@ -1,0 +1,80 @@
+"""Laws of any output."""
+
+import numpy as np
+
+from mfref.checking.laws.law import Claim, Skip, Subject, equal, law
+from mfref.checking.points import SLIPS, Points
+from mfref.models.axes import MIRROR, sign
+
+_FORCES = "Fx Fy Mx My Mz Fx0 Fy0 Mz0"
+_ONE_SIDED = {
+    "pac89": "a9 a10 a12 a13 c12 c13 c16 c17",
+    "pac94": "a8 a9 a11 a12 a17 c11 c12 c14 c15 c20",
+    **dict.fromkeys(
+        ("mf52", "mf61", "mf62"),
+        "PHY1 PHY2 PVY1 PVY2 PEY3 RHX1 RBY3 RVY1 RVY2 QSX1 QBZ4 QDZ3 QDZ6 QDZ7 QEZ4 QHZ1 QHZ2 SSZ1",
+    ),
+}
+
+
+@law("zero-load", _FORCES)
+def zero_load(subject: Subject, output: str, at: Points) -> Claim:
+    """A wheel with no load has no force or moment."""
+    subject.require("Fz")
+    at = subject.moved(at, Fz=0.0)
+    return equal(at, subject(at)[output], 0.0)
+
+
+@law("mirror", _FORCES, "the coefficients that make one side differ from the other are zero")
+def mirror(subject: Subject, output: str, at: Points) -> Claim:
+    """Reversing slip angle, camber and turn slip reverses Fy, Mx and Mz, and keeps Fx and My."""
+    if not MIRROR & set(subject.inputs) or MIRROR & set(subject.fixed):
+        raise Skip("the candidate cannot be given a mirrored point")
+    subject.require_zero(output, _ONE_SIDED.get(subject.tyre.version.name, "").split())
+    mirrored = {name: sign(name, MIRROR) * values + 0.0 for name, values in at.items()}
+    inside = [
+        (subject.spans[name][0] <= values) & (values <= subject.spans[name][1]) for name, values in mirrored.items()
+    ]
+    return equal(at, subject(at)[output], sign(output, MIRROR) * subject(mirrored)[output], np.all(inside, axis=0))
+
+
+@law("continuity", _FORCES, "the other slip is not zero")
+def continuity(subject: Subject, output: str, at: Points) -> list[Claim]:
+    """The output does not jump where slip ratio, slip angle or camber passes through zero."""
+    claims = []
+    for name in (name for name in (*SLIPS, "gamma") if name in subject.inputs):
+        there = subject.moved(at, **{name: 0.0})
+        value = subject(there)[output]
+        slipping = np.all([at[other] != 0 for other in SLIPS if other in at and other != name], axis=0)
+        slack = 1e-5 * np.max(abs(subject.reference(at, output)[0]))
+        claims += [
+            equal(there, value, subject(subject.moved(at, **{name: step}))[output], slipping, slack)
+            for step in (-1e-10, 1e-10)
+        ]
+    if not claims:
+        raise Skip("the candidate has no slip or camber")
+    return claims
+
+
+@law("neighbours", None)
+def neighbours(subject: Subject, output: str, at: Points) -> list[Claim]:
+    """A point gives the same result whatever other points are in the array, and in whatever order."""
+    small = {name: at[name] / 100 for name in (*SLIPS, "gamma") if name in at}
+    ends = {name: subject.spans[name][0] or subject.spans[name][1] for name in small}
+    groups = [
+        at,
+        subject.moved(at, **small),
+        *(subject.moved(at, **{name: 0.0}) for name in small),
+        subject.moved(at, **ends),
+    ]
+    together = subject({name: np.concatenate([group[name] for group in groups])[::-1] for name in at})[output][::-1]
+    parts = zip(groups, np.split(together, len(groups)), strict=True)
+    return [equal(group, subject(group)[output], part) for group, part in parts]
+
+
+@law("units", None, "the candidate takes pint quantities")
+def units(subject: Subject, output: str, at: Points) -> Claim:
+    """The result does not depend on the units in which the inputs are given."""
+    if not subject.takes_quantities:
+        raise Skip("the candidate takes plain numbers")
+    return equal(at, subject(at, other_units=True)[output], subject(at)[output])

@@ -1,0 +1,85 @@
+"""What a check found, as data. `reports` puts it in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mfref.checking.comparison import Comparison
+from mfref.checking.coverage import Coverage
+from mfref.checking.points import Points
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    terms: tuple[str, ...]
+    """The suspect inputs, coefficients or terms; possibly none."""
+    message: str
+    values: Mapping[str, float] = field(default_factory=dict)
+    """What the candidate seems to use for a coefficient, in the set's unit; or an input that it failed at, in SI."""
+    alternative: bool = False
+    """Whether this explains the same error as the finding before it, equally well."""
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How one output compares. `error`, `expected` and `observed` belong to the worst point, and are in SI."""
+
+    output: str
+    unit: str
+    passed: bool
+    points: int
+    wrong: int
+    error: float
+    tolerance: float
+    expected: float
+    observed: float
+    at: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class LawResult:
+    """`status` is passed, failed, skipped, or inherited: the reference breaks the law too."""
+
+    law: str
+    output: str
+    status: str
+    message: str = ""
+    example: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return f"{self.law}-{self.output}"
+
+
+@dataclass(frozen=True)
+class Report:
+    candidate: str
+    reference: str
+    findings: tuple[Finding, ...]
+    """Most likely first. There are none if the candidate passed."""
+    outputs: tuple[Agreement, ...] = ()
+    laws: tuple[LawResult, ...] = ()
+    notes: tuple[str, ...] = ()
+    signature: str | None = None
+    """The one by which code was called. A table has none."""
+    coverage: Coverage = field(default_factory=Coverage)
+    comparison: Comparison | None = field(default=None, repr=False, compare=False)
+    sweeps: Mapping[str, Points] = field(default_factory=dict, repr=False, compare=False)
+    """For pictures: the candidate along each slip, with the reference's values under 'expected NAME'."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings
+
+    @property
+    def verdict(self) -> str:
+        return "pass" if self.passed else "fail"
+
+    @property
+    def untested(self) -> list[str]:
+        """The coefficients, by name, and the regions, in words, about which the check says nothing."""
+        left = self.coverage
+        return [*left.neutral, *left.hidden, *left.regions, *(f"the output {name}" for name in left.refused)]
+
+    def __bool__(self) -> bool:
+        return self.passed

@@ -1,0 +1,88 @@
+"""The pictures of the HTML report: overlaid curves and an error map for each output."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from mfref.checking.comparison import Comparison
+from mfref.checking.points import SLIPS
+from mfref.checking.report import Report
+from mfref.models.common import INPUTS
+from mfref.tyre.limits import shown
+from mfref.units.text import example_unit, si_factor
+
+_MOST_POINTS = 4000
+_COLOURS = ("#0072b2", "#d55e00", "#009e73")
+
+
+def picture(report: Report, comparison: Comparison, row: int) -> str:
+    """One output's picture, as a data URL."""
+    output, inputs = report.outputs[row], comparison.evidence.inputs
+    varying = [name for name in (*SLIPS, *inputs) if name in inputs and np.ptp(inputs[name])] or list(inputs)
+    own = "kappa" if output.output[:2] in ("Fx", "My") else "alpha"
+    along = own if own in varying else varying[0]
+    figure = Figure(figsize=(10.5, 3.7), layout="constrained")
+    curves, errors = figure.subplots(1, 2)
+    given = np.flatnonzero(comparison.given[row])
+    worst_first = given[np.argsort(-comparison.error[row, given])]
+    rows = np.union1d(worst_first[: _MOST_POINTS // 4], given[:: len(given) // _MOST_POINTS + 1])
+
+    if sweep := report.sweeps.get(along):
+        loads = sweep.get("Fz", np.zeros_like(sweep[along]))
+        for load, colour in zip(np.unique(loads), _COLOURS, strict=False):
+            x, label = (
+                _scaled(along, sweep[along][loads == load]),
+                f", {shown('Fz', float(f'{load:.3g}'))}" if load else "",
+            )
+            curves.plot(x, sweep[f"expected {output.output}"][loads == load], color=colour, label=f"reference{label}")
+            curves.plot(
+                x, sweep[output.output][loads == load], "o", color=colour, markersize=3.5, markerfacecolor="white"
+            )
+        curves.plot([], [], "o", color="0.3", markersize=3.5, markerfacecolor="white", label="candidate")
+    else:
+        x = _scaled(along, inputs[along][rows])
+        curves.plot(x, comparison.expected[row, rows], ".", color=_COLOURS[0], markersize=4, label="reference")
+        curves.plot(
+            x, comparison.observed[row, rows], "o", color=_COLOURS[1], markersize=4, fillstyle="none", label="candidate"
+        )
+    curves.set(xlabel=_label(along), ylabel=f"{output.output} [{output.unit}]")
+    curves.legend(fontsize="small")
+    curves.grid(alpha=0.3)
+
+    across = next((name for name in varying if name != along), along)
+    _error_map(errors, comparison, row, rows[np.argsort(comparison.error[row, rows])], along, across)
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=130, metadata={"Software": None})
+    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+
+
+def _error_map(axes: Any, comparison: Comparison, row: int, rows: Any, along: str, across: str) -> None:
+    x, y = (_scaled(name, comparison.evidence.inputs[name][rows]) for name in (along, across))
+    error, lost = comparison.error[row, rows], comparison.not_finite[row, rows]
+    least = float(np.median(comparison.strict[row]))
+    most = max(float(np.max(error[~lost], initial=0.0)), 100 * least)
+    dots = axes.scatter(
+        x[~lost], y[~lost], c=np.maximum(error[~lost], least), s=12, cmap="viridis_r", norm=LogNorm(least, most)
+    )
+    if lost.any():
+        axes.plot(x[lost], y[lost], "x", color="crimson", label="not finite")
+        axes.legend(fontsize="small")
+    axes.set(xlabel=_label(along), ylabel=_label(across))
+    name = list(comparison.evidence.outputs)[row]
+    axes.figure.colorbar(dots, label=f"error [{comparison.tyre.symbol(name).si}], from the tolerance up")
+
+
+def _unit(name: str) -> str:
+    return "1" if name == "mu" else example_unit(INPUTS[name].si)
+
+
+def _scaled(name: str, values: Any) -> Any:
+    return values / si_factor(_unit(name), INPUTS[name].si)
+
+
+def _label(name: str) -> str:
+    return f"{name} [{_unit(name)}]"

@@ -1,0 +1,25 @@
+"""The report that users get, which can write itself in every form."""
+
+from typing import Any
+
+from mfref.checking.report import Report
+from mfref.checking.reports import data, junit, text
+from mfref.formats.files import PathLike, write_text
+
+
+class WritableReport(Report):
+    def __str__(self) -> str:
+        return text.render(self)
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `mfref check --format json` prints."""
+        return data.as_dict(self)
+
+    def write_junit(self, path: PathLike) -> None:
+        write_text(path, junit.render(self))
+
+    def write_html(self, path: PathLike) -> None:
+        """One self-contained page with the verdict, findings, curves and an error map."""
+        from mfref.checking.reports import html  # matplotlib is slow to import
+
+        write_text(path, html.render(self))

@@ -1,0 +1,83 @@
+"""What an exported function computes, in no language yet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mfref.errors import UsageError, quoted, suggestion
+from mfref.exporting.folding import folded
+from mfref.models.common import INPUTS
+from mfref.numeric.function import lacking
+from mfref.symbolic import Equation, Input, Named, Term
+from mfref.symbolic.derivatives import differentiated, slope_term
+from mfref.symbolic.ordering import needed
+from mfref.tyre import SiTyre
+
+
+@dataclass(frozen=True)
+class Routine:
+    tyre: SiTyre
+    arguments: Sequence[Input]
+    outputs: Sequence[Term]
+    by: Sequence[Named]
+    """The columns of the Jacobian; none if it is not wanted."""
+    slopes: Sequence[Sequence[Term]]
+    """The Jacobian, with a row for each output."""
+    definitions: Mapping[Term, Equation]
+    values: Mapping[Named, float]
+
+    def results(self, *, jacobian: bool) -> list[Term]:
+        return [*self.outputs, *(slope for row in self.slopes for slope in row if jacobian)]
+
+    def steps(self, *, jacobian: bool) -> list[Equation]:
+        return needed(self.definitions, self.results(jacobian=jacobian))
+
+    def leaves(self, terms: Sequence[Term]) -> set[Named]:
+        """The inputs and coefficients that these terms need."""
+        used = (symbol for step in needed(self.definitions, terms) for symbol in step.uses)
+        return {symbol for symbol in used if not isinstance(symbol, Term)}
+
+    @property
+    def constants(self) -> dict[Named, float]:
+        """The coefficients and fixed inputs that the code uses."""
+        used = self.leaves(self.results(jacobian=True))
+        return {symbol: value for symbol, value in self.values.items() if symbol in used}
+
+
+def routine(
+    tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None, jacobian: bool | Sequence[str]
+) -> Routine:
+    wanted = _listed(outputs) or tyre.default_forces()
+    terms = [tyre.derivative(name).term for name in wanted]
+    arguments = _arguments(tyre, terms, _listed(inputs))
+    model = tyre.model_with_lift_off
+    by: tuple[Named, ...] = ()
+    if jacobian:
+        by = tuple(arguments if jacobian is True else map(tyre.symbol, _listed(jacobian)))
+        model = differentiated(model, terms, by)
+    slopes = [[slope_term(of, symbol) for symbol in by] for of in terms if by]
+    results = [*terms, *(slope for row in slopes for slope in row)]
+    values = tyre.constants(arguments)
+    neutral = [symbol for symbol in values if tyre.binding.filled.get(symbol.name) == "neutral"]
+    found = Routine(tyre, arguments, terms, by, slopes, folded(model, results, values, neutral), values)
+    if absent := found.leaves(results) - {*arguments, *values}:
+        missing = {term: list(lacks) for term in results if (lacks := found.leaves([term]) & absent)}
+        raise lacking(missing, tyre.binding.withheld)
+    return found
+
+
+def _listed(names: Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names or ())))
+
+
+def _arguments(tyre: SiTyre, outputs: Sequence[Term], names: Sequence[str]) -> list[Input]:
+    if not names:
+        # Taken from the model, not from the set's zeros, so that another set keeps the same prototype.
+        used = tyre.model.upstream(outputs)
+        settable = [name for name in tyre.inputs if name in ("Fz", *tyre.defaults)]
+        names = [name for name in settable if INPUTS[name] in used] or settable[:1]
+    for name in names:
+        if name not in tyre.inputs:
+            raise UsageError(f"{tyre.version.title} has no input {quoted(name)}. {suggestion(name, tyre.inputs)}")
+    if "Fz" not in names and INPUTS["Fz"] in tyre.model.upstream(outputs):
+        raise UsageError("Fz has no default, so it must be among the inputs.")
+    return [INPUTS[name] for name in names]

@@ -1,0 +1,68 @@
+"""From measurements to coefficients.
+
+`measurements` pools the tables, `draft` decides what they can give, `stages` fits it with `solver`, and `record` and
+`result` write down what came of it. This module is imported with mfref, so it imports the rest only when called.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mfref.fitting.result import Fit
+    from mfref.formats.tables import Source
+    from mfref.tyre import TyreLike
+
+DEFAULT_MODEL = "mf61"
+LOSSES = ("linear", "soft_l1", "huber", "cauchy")
+
+
+def fit(
+    data: "Source | Sequence[Source]",
+    model: str | None = None,
+    *,
+    units: Mapping[str, str] | None = None,
+    constants: Mapping[str, object] | None = None,
+    carpet: str | None = None,
+    wheel: str | None = None,
+    axes: str | None = None,
+    side: str | None = None,
+    variant: str | Iterable[str] | None = None,
+    start: "TyreLike | Mapping[str, object] | None" = None,
+    fix: Mapping[str, object] | Iterable[str] | None = None,
+    loss: str = "linear",
+    bounded: bool = True,
+    name: str = "fitted",
+    progress: Callable[[str], None] | None = None,
+) -> "Fit":
+    """Fit a model to one table or several: paths, DataFrames or dicts of quantities. No starting values are needed.
+
+    model: such as "bakker1987" or "mf61". The default is that of `start`, or else "mf61".
+    units: for columns that state none, such as {"Fz": "kN"}.
+    constants: inputs that the tables lack, such as {"Fz": Q(4, "kN")}.
+    carpet: the output of a slip-by-load carpet that does not name it.
+    wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
+    axes: those of the data, and of the tyre that is returned; ISO by default.
+    side: the side of the vehicle that the data describes.
+    variant: the variants of the equations to fit.
+    start: a tyre, or some coefficients, to start from. What the data cannot determine keeps these values.
+    fix: coefficients to hold, with their values, or only their names to hold them where they start.
+    loss: "linear" is least squares; "soft_l1", "huber" and "cauchy" give outliers less weight.
+    bounded: False lifts the physical bounds, so the set may fail its audit.
+    progress: is called with a line of text as each stage begins.
+    """
+    from threadpoolctl import threadpool_limits
+
+    from mfref.fitting.draft import Draft
+    from mfref.fitting.measurements import Measurements, read_tables
+    from mfref.fitting.options import FitOptions
+    from mfref.fitting.record import recorded
+    from mfref.fitting.result import assessed
+    from mfref.fitting.stages import Fitter
+
+    options = FitOptions(model, variant, side, start, fix)
+    tables = read_tables(data, units or {}, constants or {}, carpet, wheel)
+    draft = Draft(options, Measurements(tables, options.blank, axes))
+    # Numpy's and scipy's threads of linear algebra would only wait for each other.
+    with threadpool_limits(1):
+        outcome = Fitter(draft, loss, bounded, progress or (lambda _: None)).run()
+        return assessed(recorded(draft, outcome, name, axes), draft, outcome)

@@ -1,0 +1,108 @@
+"""What a fit returns: the tyre, and how far to trust it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mfref.fitting.draft import Draft
+from mfref.fitting.record import stated
+from mfref.fitting.report import coefficient_table, note_list, score_table
+from mfref.fitting.scores import Score, overall, scores_of, summary
+from mfref.fitting.stages import Outcome
+from mfref.formats.files import PathLike
+from mfref.parameters import Value
+from mfref.tyre import SiTyre, Tyre, load, load_si
+from mfref.tyre.audit import audit
+from mfref.units.gate import Quantity, quantity
+
+_POOR_R2 = 0.9
+_FEW_ROWS = 50
+
+
+@dataclass(frozen=True, repr=False)
+class Fit:
+    tyre: Tyre
+    scores: tuple[Score, ...]
+    standard_errors: Mapping[str, Value]
+    """Of each coefficient that was fitted, in the unit of its value; NaN if it ended at a bound."""
+    undetermined: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def rmse(self) -> dict[str, Quantity]:
+        """Of each output, over all its rows."""
+        return {score.output: quantity(score.rmse, score.unit) for score in overall(self.scores)}
+
+    @property
+    def r2(self) -> dict[str, float | None]:
+        return {score.output: score.r2 for score in overall(self.scores)}
+
+    def save(self, path: PathLike) -> None:
+        """Write the set as .toml or .tir. Like any file, it loads in ISO axes unless others are chosen."""
+        load(self.tyre.parameters).save(path)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain numbers and text, ready for JSON."""
+        errors = {key: error.magnitude for key, error in self.standard_errors.items() if np.isfinite(error.magnitude)}
+        return {
+            "model": self.tyre.parameters.version.name,
+            "variants": list(self.tyre.variants),
+            "scores": [score._asdict() for score in self.scores],
+            "coefficients": {
+                key: {"value": value.magnitude, "unit": value.unit, "standard_error": errors.get(key)}
+                for key, value in self.tyre.parameters.values.items()
+            },
+            "undetermined": list(self.undetermined),
+            "notes": list(self.notes),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self.tyre.parameters.version.title}: {summary(self.scores)}>"
+
+    def __str__(self) -> str:
+        values = self.tyre.parameters.values
+        held = ", ".join(f"{key}={values[key].magnitude:.4g}" for key in self.undetermined)
+        parts = [
+            f"Fit of {self.tyre.parameters.version.title}: {summary(self.scores)}",
+            score_table(self.scores),
+            coefficient_table(values, self.standard_errors),
+            note_list([*([f"Not determined by the data, so left at: {held}."] if held else []), *self.notes]),
+        ]
+        return "\n\n".join(filter(None, parts))
+
+
+def assessed(tyre: SiTyre, draft: Draft, outcome: Outcome) -> Fit:
+    """The figures come from the finished set, by the path that any user's evaluation takes."""
+    in_iso = load_si(tyre, axes="iso")
+    names = [table.name for table in draft.data.tables]
+    scores = [score for rows in draft.samples.values() for score in scores_of(in_iso, rows, names)]
+    keys = draft.version.keys
+    described = replace(tyre.parameters, description=f"RMSE: {summary(scores)}\n{tyre.parameters.description}")
+    return Fit(
+        load(described, axes=tyre.axes, side=tyre.side),
+        tuple(scores),
+        {key: stated(keys[key], error) for key, error in outcome.errors.items()},
+        tuple(key for key in keys if key in outcome.undetermined),
+        tuple(dict.fromkeys([*draft.notes, *_doubts(in_iso, scores, outcome)])),
+    )
+
+
+def _doubts(tyre: SiTyre, scores: Sequence[Score], outcome: Outcome) -> Iterator[str]:
+    if outcome.limited:
+        yield f"At a physical bound, which the data alone would pass: {', '.join(dict.fromkeys(outcome.limited))}."
+    for score in overall(scores):
+        if score.rows < _FEW_ROWS:
+            yield f"{score.output} has only {score.rows} rows, so the fit may follow them and miss what lies between."
+        if score.r2 is not None and score.r2 < _POOR_R2:
+            tables = [part for part in scores if part.table and part.output == score.output]
+            where = f", and is worst in {max(tables, key=lambda part: part.rmse).table}" if len(tables) > 1 else ""
+            yield (
+                f"The fit explains only {max(score.r2, 0):.0%} of the variance of {score.output}{where}. "
+                "Plot the residuals to tell noise from an offset or a wrong unit, sign or model."
+            )
+    faded = [score.output for score in overall(scores) if score.output in ("Mx", "My")]
+    if faded and (lowest := tyre.parameters.values.get("FZMIN")):
+        yield f"Below FZMIN = {lowest.magnitude:.0f} N, the low-load rule of the equations fades {' and '.join(faded)}."
+    yield from (f"Audit: {remark.message}" for remark in audit(tyre) if remark.level == "problem")

@@ -1,0 +1,108 @@
+"""The rows that give one output."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mfref.fitting.levels import AT_REST, SLIPS, Array, Inputs, at_rest
+
+OWN_SLIP = {"Fx": "kappa", "Fy": "alpha", "Mz": "alpha"}
+_BINS = 25
+_ROWS_FOR_SHAPE = 5000
+
+
+class Shape(NamedTuple):
+    """A first look at a curve, per unit load: the size of its peak and its slope at small slip."""
+
+    peak: float
+    slope: float
+
+
+@dataclass(frozen=True)
+class Samples:
+    output: str
+    inputs: Inputs
+    measured: Array
+    tables: NDArray[np.intp]
+    """The table that each row came from."""
+    tests: NDArray[np.intp]
+    """The kind of test: which slips its table uses. A rig's noise differs from one kind to another."""
+
+    def __len__(self) -> int:
+        return len(self.measured)
+
+    def __getitem__(self, rows: Any) -> "Samples":
+        inputs = {name: values[rows] for name, values in self.inputs.items()}
+        return Samples(self.output, inputs, self.measured[rows], self.tables[rows], self.tests[rows])
+
+    @property
+    def force(self) -> str:
+        """Fy for both Fy and Fy0."""
+        return self.output.removesuffix("0")
+
+    @property
+    def slip(self) -> Array:
+        return self.inputs[OWN_SLIP[self.force]]
+
+    @property
+    def sweeps(self) -> bool:
+        """Whether the output's own slip moves enough to show a curve."""
+        return len(np.unique(np.round(np.abs(self.slip) / slip_step(self.force)))) >= 3
+
+    @property
+    def is_pure(self) -> NDArray[np.bool_]:
+        """For each row, whether the other slip plays no part."""
+        other = next(name for name in SLIPS if name != OWN_SLIP[self.force])
+        if self.output != self.force or other not in self.inputs:
+            return np.ones(len(self), bool)
+        return at_rest(other, self.inputs[other])
+
+    @property
+    def shows_coupling(self) -> bool:
+        return bool((~self.is_pure & ~at_rest(OWN_SLIP[self.force], self.slip)).sum() >= 5)
+
+    def purest(self) -> "Samples":
+        """The rows of pure slip, as the pure-slip output. If those show no curve, all rows have to do."""
+        pure = self[self.is_pure]
+        return replace(pure if pure.sweeps else self, output=self.force + "0")
+
+    def thinned(self, most: int) -> "Samples":
+        """At most so many rows of each kind of test, the same ones every time."""
+        if len(self) <= most:
+            return self
+        shuffled = np.random.default_rng(0).permutation(len(self))
+        tests = self.tests[shuffled]
+        return self[np.sort(np.concatenate([shuffled[tests == test][:most] for test in np.unique(tests)]))]
+
+    def shape(self) -> Shape:
+        return self.purest().thinned(_ROWS_FOR_SHAPE)._shape()
+
+    def _shape(self) -> Shape:
+        grip = self.inputs.get("Fz", np.ones(len(self))) * self.inputs.get("mu", 1.0)
+        usable = np.flatnonzero((self.slip != 0) & (grip > 0))
+        order = usable[np.argsort(np.abs(self.slip[usable]))]
+        if not len(order):
+            return Shape(0.0, 0.0)
+        bins = np.array_split(order, min(_BINS, len(order)))
+        slips = np.array([np.abs(self.slip[rows]).mean() for rows in bins])
+        heights = np.array([_odd_part(self.slip[rows], self.measured[rows] / grip[rows]) for rows in bins])
+        peak = np.abs(heights).max()
+        rising = np.argmax(np.abs(heights) >= 0.4 * peak)
+        return Shape(float(peak), float(heights[rising] / slips[rising]))
+
+
+def slip_step(force: str) -> float:
+    """Slips closer than this may be one slip with a rig's scatter."""
+    return 2 * AT_REST[OWN_SLIP[force]]
+
+
+def _odd_part(slips: Array, values: Array) -> float:
+    """The height at positive slip. Where both sides were measured, an offset cancels."""
+    sides = [side * np.median(values[slips * side > 0]) for side in (1, -1) if (slips * side > 0).any()]
+    return float(np.mean(sides))
+
+
+def rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))

@@ -1,0 +1,122 @@
+"""Some coefficients fitted to some rows."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+
+from mfref.errors import ParameterError
+from mfref.fitting.constraints import Constraints
+from mfref.fitting.determinacy import determined, lopsided, standard_errors
+from mfref.fitting.levels import Array, Inputs
+from mfref.fitting.objective import Objective
+from mfref.fitting.samples import Samples
+from mfref.fitting.slopes import Slopes
+from mfref.fitting.solver import Effort, Mask, solve
+from mfref.models.recipe import Values
+from mfref.tyre.setup import Setup
+
+# Rows of each kind of test, for the search. Only the last steps need every row.
+_SEARCH_ROWS = 2000
+_AS_GOOD = 1.001
+# Soft constraints let the solver travel along them; they are hardened at the end, as far as needed.
+_STIFFNESSES = (3.0, 30.0, 300.0, 3e3, 3e4)
+_ROUGH = Effort(tolerance=1e-3, steps=30, passes=2)
+_FINE = Effort(tolerance=1e-5, steps=100, passes=4)
+_LAST = Effort(tolerance=1e-5, steps=25)
+
+
+class Stage:
+    """The coefficients start at their `known` values. The constraints hold at the points of `grid`."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        parts: Sequence[Samples],
+        varied: Sequence[str],
+        known: Mapping[str, float],
+        grid: Inputs,
+        *,
+        loss: str,
+        bounded: bool,
+    ) -> None:
+        self._names, inputs, outputs = varied, list(parts[0].inputs), [rows.output for rows in parts]
+        slopes = {output: Slopes(setup, setup.model, [output], varied, inputs, known) for output in outputs}
+        self._all = Objective(parts, slopes, loss)
+        self._some = Objective([rows.thinned(_SEARCH_ROWS) for rows in parts], slopes, loss)
+        self._constraints = Constraints(setup, outputs, varied, known, grid, bounded=bounded)
+        self._x = np.array([known[name] for name in varied])
+        ends = np.array([setup.version.keys[name].bounds if bounded else (-np.inf, np.inf) for name in varied]).T
+        # A start that the user chose outside the bounds widens them.
+        self._bounds = np.array([np.minimum(ends[0], self._x), np.maximum(ends[1], self._x)])
+        self._candidates = np.ones(len(varied), bool)
+        self._free = self._candidates
+        self._constraints.calibrate(self._x)
+        if not np.isfinite(self._some.cost(self._x)):
+            raise ParameterError(
+                f"{outputs[0]} is not finite where the fit starts. Check the values that are fixed or started from."
+            )
+
+    @property
+    def values(self) -> Values:
+        return self._named(self._x)
+
+    def hold_lopsided(self) -> list[str]:
+        self._candidates = ~lopsided(self._some, self._x)
+        return list(compress(self._names, ~self._candidates))
+
+    def search(self, starts: Sequence[Values]) -> None:
+        """Go to the best fit from any of the starts; of those that are as good, the first."""
+        points = [[start.get(name, value) for name, value in self.values.items()] for start in starts]
+        inside = dict.fromkeys(
+            tuple(np.where(self._candidates, np.clip(point, *self._bounds), self._x)) for point in points
+        )
+        found = [self._settled(np.array(point), None, _ROUGH) for point in inside]
+        # Each run has estimated the noise for itself, so they are compared under one estimate.
+        self._some.weigh(found[0])
+        costs = np.nan_to_num([self._some.cost(x) for x in found], nan=np.inf)
+        self._x = found[np.argmax(costs <= _AS_GOOD * costs.min())]
+
+    def finish(self, rests: Mapping[str, float]) -> Values:
+        """Fit every row, inside the constraints. Returns the standard error of each coefficient that was fitted.
+
+        The others go back to their `rests`. One that ends at a bound has no standard error, which is given as NaN.
+        """
+        self._x = self._settled(self._x, np.array([rests[name] for name in self._names]), _FINE)
+        rounds = [(self._some, _FINE), *([(self._all, _LAST)] if self._all.rows > self._some.rows else [])]
+        level = 1
+        for objective, effort in rounds:
+            objective.weigh(self._x)
+            self._x = self._solved(objective, self._x, _STIFFNESSES[level], effort)
+            while self._constraints.broken(self._x) and level + 1 < len(_STIFFNESSES):
+                level += 1
+                self._x = self._solved(objective, self._x, _STIFFNESSES[level], effort)
+        self._all.weigh(self._x)
+        errors, inside = np.full(len(self._x), np.nan), self._free & ~self._at_bounds()
+        errors[inside] = standard_errors(self._all, self._x, inside)
+        return dict(compress(self._named(errors).items(), self._free))
+
+    def limited(self) -> list[str]:
+        """The coefficients and terms that the data would push past a bound."""
+        names = compress(self._names, self._at_bounds() & self._free)
+        return [*names, *self._constraints.pressing(self._x)]
+
+    def _at_bounds(self) -> Mask:
+        return np.asarray(np.isclose(self._x, self._bounds, rtol=1e-3, atol=1e-6).any(axis=0))
+
+    def _settled(self, x: Array, rest: Array | None, effort: Effort) -> Array:
+        """As the fit gets closer the noise looks smaller, and more coefficients can be told apart."""
+        for done in range(effort.passes):
+            self._some.weigh(x)
+            before, self._free = self._free, determined(self._some, x, self._candidates, self._bounds)
+            if done and (self._free == before).all():
+                break
+            x = x if rest is None else np.where(self._free, x, rest)
+            x = self._solved(self._some, x, _STIFFNESSES[0], effort)
+        return x
+
+    def _solved(self, objective: Objective, x: Array, stiffness: float, effort: Effort) -> Array:
+        return solve(objective, self._constraints, x, self._free, self._bounds, stiffness=stiffness, effort=effort)
+
+    def _named(self, x: Array) -> Values:
+        return dict(zip(self._names, x.tolist(), strict=True))

@@ -1,0 +1,130 @@
+"""The order of the work: each pure-slip curve, then combined slip, then the moments."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mfref.errors import UsageError, quoted, suggestion
+from mfref.fitting import LOSSES
+from mfref.fitting.constraints import grid_over
+from mfref.fitting.draft import Draft
+from mfref.fitting.ranges import valid_ranges
+from mfref.fitting.samples import OWN_SLIP, Samples
+from mfref.fitting.stage import Stage
+from mfref.models.recipe import FirstLook, Values
+
+
+@dataclass
+class Outcome:
+    """All in SI. `values` holds the coefficients that the fit set or tried."""
+
+    values: Values = field(default_factory=dict)
+    errors: Values = field(default_factory=dict)
+    undetermined: list[str] = field(default_factory=list)
+    limited: list[str] = field(default_factory=list)
+    """Coefficients and terms that ended at a physical bound."""
+
+
+class Fitter:
+    def __init__(self, draft: Draft, loss: str, bounded: bool, progress: Callable[[str], None]) -> None:
+        if loss not in LOSSES:
+            raise UsageError(f"There is no loss {quoted(loss)}. {suggestion(loss, LOSSES)}")
+        self.draft, self.loss, self.bounded, self.progress = draft, loss, bounded, progress
+        # Like the audit, this ignores a start's pressure range, which is often only a tool's default.
+        ranges = valid_ranges(draft).items()
+        self.grid = grid_over({name: ends for name, ends in ranges if name != "p" or name in draft.data.inputs})
+        given = draft.options.given
+        self.given = {name: given.in_si(name) for name in given.values}
+        self.known = {symbol.name: value for symbol, value in draft.setup.binding.values.items()}
+        self.rests: Values = {}
+        """Where each coefficient that was tried goes back to if the data does not determine it."""
+        self.held = {*draft.options.fixed, *draft.beyond_reach()}
+        self.outcome = Outcome()
+
+    def run(self) -> Outcome:
+        forces = [force for force in ("Fx", "Fy") if self.draft.rows_of(force)]
+        for group in (forces, *([moment] for moment in ("Mz", "Mx", "My") if self.draft.rows_of(moment))):
+            varied = {force: self._pure(force) for force in group}
+            for force in group:
+                varied[force] += self._combined(force)
+            for together in [group] if self._are_entangled(group, varied) else [[force] for force in group]:
+                self._finish(together, [name for force in together for name in varied[force]])
+        outcome = self.outcome
+        tried = [name for name in outcome.values if name not in self.draft.options.fixed]
+        outcome.undetermined = [name for name in tried if name not in outcome.errors]
+        return outcome
+
+    def _pure(self, force: str) -> list[str]:
+        parts = [rows.purest() if force in OWN_SLIP else rows for rows in self.draft.rows_of(force)]
+        self.progress(f"{force} in pure slip" if force in OWN_SLIP else force)
+        starts = self.draft.recipes[force].starts(self._look(max(parts, key=len)))
+        names = self.draft.coefficients(force)
+        return self._search(parts, names, starts, is_curve=force in OWN_SLIP)
+
+    def _combined(self, force: str) -> list[str]:
+        names = self.draft.coefficients(force, combined=True)
+        parts = [rows for rows in self.draft.rows_of(force) if names and rows.shows_coupling]
+        if not parts:
+            self._keep({name: self.known[name] for name in names if name in self.known})
+            return []
+        self.progress(f"{force} in combined slip")
+        return self._search(parts, names, self.draft.recipes[force].combined_starts, is_curve=False)
+
+    def _search(
+        self, parts: Sequence[Samples], names: Sequence[str], starts: Sequence[Values], *, is_curve: bool
+    ) -> list[str]:
+        """Fit some of the rows from each start, keep the best, and return the coefficients that may vary."""
+        recipe = self.draft.recipes[parts[0].force]
+        never_neutral = {*recipe.never_neutral.split(), *recipe.uncoupled}
+        # The user's values go first. Ours follow, since even a near start can lead to a poor minimum.
+        starts = [{key: self.given.get(key, value) for key, value in starts[0].items()}, *starts]
+        neutral = {name: self.known[name] for name in names if name in self.known}
+        typical = {key: value for key, value in starts[0].items() if key not in neutral or key in never_neutral}
+        self.rests |= neutral | typical
+        self._keep(neutral | typical | {key: value for key, value in starts[0].items() if key not in self.held})
+        varied = [name for name in names if name not in self.held]
+        if not varied:
+            return []
+        stage = self._stage(parts, varied)
+        if is_curve:
+            self.held |= set(stage.hold_lopsided())
+        stage.search(starts)
+        self._keep(stage.values)
+        return [name for name in varied if name not in self.held]
+
+    def _finish(self, forces: Sequence[str], varied: Sequence[str]) -> None:
+        if not varied:
+            return
+        parts = [rows for force in forces for rows in self.draft.rows_of(force)]
+        self.progress(f"{' and '.join(forces)} on all {sum(map(len, parts)):,} rows")
+        stage = self._stage(parts, varied)
+        self.outcome.errors |= stage.finish(self.rests)
+        self.outcome.limited += stage.limited()
+        self._keep(stage.values)
+
+    def _are_entangled(self, forces: Sequence[str], varied: Mapping[str, Sequence[str]]) -> bool:
+        """Whether one force depends on the other's coefficients, as in the friction ellipse."""
+        setup = self.draft.setup
+        if len(forces) < 2:
+            return False
+        used = setup.model.upstream(setup.symbol(rows.output) for rows in self.draft.rows_of(forces[0]))
+        return any(setup.symbol(name) in used for name in varied[forces[1]])
+
+    def _stage(self, parts: Sequence[Samples], varied: Sequence[str]) -> Stage:
+        return Stage(self.draft.setup, parts, varied, self.known, self.grid, loss=self.loss, bounded=self.bounded)
+
+    def _keep(self, values: Mapping[str, float]) -> None:
+        self.known |= values
+        self.outcome.values |= values
+
+    def _look(self, rows: Samples) -> FirstLook:
+        loads = rows.inputs.get("Fz", np.ones(1))
+        load = float(np.median(loads[loads > 0]))
+        if rows.force not in OWN_SLIP:
+            return FirstLook(0.0, 0.0, load, self.known)
+        peak, slope = rows.shape()
+        if not peak:
+            raise UsageError(f"{rows.force} shows no curve against {OWN_SLIP[rows.force]}. Check the data's columns.")
+        setup = self.draft.setup
+        return FirstLook(peak, slope * setup.sign(rows.force) * setup.sign(OWN_SLIP[rows.force]), load, self.known)

@@ -1,0 +1,70 @@
+"""A tyre in SI numbers. It checks ranges but not units, so it is for mfref's own layers; users get a `Tyre`."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sympy import Symbol
+
+from mfref.errors import MfrefWarning, UsageError
+from mfref.parameters import ParameterSet
+from mfref.symbolic import Named
+from mfref.tyre.evaluator import Evaluator
+from mfref.tyre.formulas import Formula
+from mfref.tyre.landmarks import Landmarks
+from mfref.tyre.limits import Limits
+from mfref.tyre.setup import Setup
+
+Layout = dict[str, tuple[int, str]]
+"""The position and SI unit of each result."""
+
+
+class SiTyre(Setup):
+    """A setup with its limits, which keeps the functions that are generated for it."""
+
+    def __init__(self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None) -> None:
+        super().__init__(parameters, variants, axes, side)
+        lopsided = any(key.one_sided and self.binding.values.get(key) for key in self.model.coefficients)
+        if side and not parameters.side and lopsided:
+            warnings.warn(f"{self.name} is not stated to be a left or a right tyre; left is assumed.", MfrefWarning, 4)
+        self.limits = Limits(self)
+        self.evaluators: dict[tuple[str, ...], tuple[Evaluator, Layout]] = {}
+        self._formulas: dict[tuple[str | Named, ...], Formula] = {}
+        self._landmarks: dict[str, Landmarks] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SiTyre, (self.parameters, self.requested_variants, self.axes, self.side)
+
+    @property
+    def title(self) -> str:
+        options = [self.version.title, *self.variants, f"{self.axes} axes", *["mirrored"] * self.mirrored]
+        return f"{self.name}: {', '.join(options)}"
+
+    def evaluate_si(self, names: Sequence[str], inputs: Mapping[str, Any]) -> dict[str, Any]:
+        evaluator, layout = self.evaluator(tuple(names))
+        return dict(zip(layout, evaluator.from_si(inputs), strict=True))
+
+    def evaluator(self, names: tuple[str, ...]) -> tuple[Evaluator, Layout]:
+        """For the named terms, or with no names for the forces and moments."""
+        _require_names(names)
+        if names not in self.evaluators:
+            outputs = list(dict.fromkeys(map(self.symbol, names or self.default_outputs())))
+            layout = {symbol.name: (index, symbol.si) for index, symbol in enumerate(outputs)}
+            self.evaluators[names] = Evaluator(self.limits, outputs), layout
+        return self.evaluators[names]
+
+    def derivative(self, name: str, *by: str | Named) -> Formula:
+        _require_names((name, *by))
+        if (name, *by) not in self._formulas:
+            self._formulas[name, *by] = Formula(self.limits, name, by)
+        return self._formulas[name, *by]
+
+    def landmarks(self, output: str) -> Landmarks:
+        if output not in self._landmarks:
+            self._landmarks[output] = Landmarks(self.limits, output)
+        return self._landmarks[output]
+
+
+def _require_names(names: tuple[object, ...]) -> None:
+    if not all(isinstance(name, str | Symbol) for name in names):
+        raise UsageError('Names go one by one, as in derivative("Fy", "alpha", "alpha"), and inputs by keyword.')
