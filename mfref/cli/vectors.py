@@ -9,12 +9,12 @@ import numpy as np
 
 from mfref.checking.domain import EXACT_DIGITS, Domain
 from mfref.checking.points import STATES, fixed_points
-from mfref.checking.signature import parse_items
 from mfref.cli.options import pairs, refuse_overwriting, tyre_options
 from mfref.cli.ranges import range_option, typed_ranges
 from mfref.formats.files import replacing
 from mfref.formats.tables import write_table
 from mfref.tyre import load_si
+from mfref.tyre.signature import parse_items
 from mfref.units.text import si_factor
 
 
