@@ -3,8 +3,6 @@
 Pytest loads this in every run wherever mfref is installed, so it imports the rest only when a suite is made.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -12,11 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from mfref.checking import TIMEOUT, check
 from mfref.errors import UsageError, suggestion
 
 if TYPE_CHECKING:
-    from mfref.checking.reports.writable import WritableReport
     from mfref.tyre import TyreLike
 
 
@@ -26,7 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def suite(
     candidate: object,
-    tyre: TyreLike,
+    tyre: "TyreLike",
     *,
     signature: str | None = None,
     known_failures: Mapping[str, str] | Iterable[str] = (),
@@ -36,8 +32,10 @@ def suite(
 
     known_failures: the ids of tests that are expected to fail, with reasons if you like. One that passes fails.
     """
+    from mfref.checking import TIMEOUT, check
     from mfref.checking.candidates import running
     from mfref.checking.reports.cases import TestCase, case_ids, cases
+    from mfref.checking.reports.writable import WritableReport
     from mfref.tyre import load_si
 
     reference = load_si(tyre)

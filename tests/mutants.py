@@ -108,7 +108,7 @@ def table_of(fault, path, rows=300, digits=17):
     """The candidate at scattered points, as a user's own table would be."""
     tyre = mfref.load(fault.tyre)
     signature, span, rng = parse_signature(fault.signature, tyre), usual_spans(tyre), np.random.default_rng(1)
-    inputs = [rng.uniform(*span[name], rows) / signature.sizes[name] for name in signature.inputs]
+    inputs = [rng.uniform(*span[name], rows) / signature.si_factors[name] for name in signature.inputs]
     for slip in inputs[1:3]:
         slip *= np.where(np.arange(rows) % 5, 0.3, 1.0)
     with np.errstate(all="ignore"):

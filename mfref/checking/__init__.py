@@ -1,15 +1,12 @@
 """Checks an implementation against the reference, and says what is wrong with it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from mfref.checking import engine
+from mfref.checking.reports.writable import WritableReport
 from mfref.errors import UnitError, UsageError, quoted, suggestion
-
-if TYPE_CHECKING:
-    from mfref.checking.reports.writable import WritableReport
-    from mfref.tyre import TyreLike
+from mfref.tyre import TyreLike, load_si
+from mfref.units.gate import in_si
 
 TIMEOUT = 20.0
 
@@ -41,10 +38,6 @@ def check(
     carpet: the output of a carpet that does not name it.
     wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
     """
-    from mfref.checking import engine
-    from mfref.tyre import load_si
-    from mfref.units.gate import in_si
-
     reference = load_si(tyre)
 
     def number(name: str, value: object) -> float:

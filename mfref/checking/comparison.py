@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mfref.checking.domain import usual_spans, within
 from mfref.checking.evidence import Evidence, free_choices, predictor
-from mfref.checking.points import Array, Points
+from mfref.checking.points import Array, Mask, Points
 from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
 
@@ -50,7 +49,7 @@ class Comparison:
         return bool(np.any((self.error > tolerance) & ~self.not_finite))
 
 
-def _not_rolling_forwards(evidence: Evidence) -> NDArray[np.bool_]:
+def _not_rolling_forwards(evidence: Evidence) -> Mask:
     """Conventions differ at a standstill and in reverse. Whoever gives no other points wants these compared."""
     backwards = evidence.inputs.get("Vx", np.ones(len(evidence))) <= 0
     return backwards & ~backwards.all()

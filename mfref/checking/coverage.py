@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from mfref.checking.comparison import Comparison
 from mfref.checking.domain import Domain, Span, worded
-from mfref.checking.points import SLIPS, Array, Points
-from mfref.models.common import FORCES
+from mfref.checking.points import Array, Points
+from mfref.models.common import FORCES, SLIPS
 from mfref.symbolic import Coefficient
 from mfref.tyre.limits import shown
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import UsageError, quoted, suggestion
+from mfref.models.common import INPUTS
 from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
 
@@ -18,24 +19,21 @@ EXACT_DIGITS = 12
 _ROUNDING = 1e-14
 # Files write ranges up to and past 90 deg. There tan(alpha) changes sign, and single precision has no digits left.
 _STEEPEST = 1.56
-_USUAL = {"kappa": (-1.0, 1.0), "alpha": (-0.6, 0.6), "gamma": (-0.2, 0.2), "mu": (0.3, 1.2), "Vx": (6.0, 45.0)}
-_WIDEST = {"mu": (0.0, 2.0), "Vx": (-30.0, 100.0)}
 
 
 class Domain:
-    """In SI and in the tyre's axes. `sizes` are the candidate's units."""
+    """In SI and in the tyre's axes. `si_factors` are the candidate's units."""
 
-    def __init__(self, tyre: SiTyre, asked: Mapping[str, Span] = {}, sizes: Mapping[str, float] = {}) -> None:
+    def __init__(self, tyre: SiTyre, asked: Mapping[str, Span] = {}, si_factors: Mapping[str, float] = {}) -> None:
         for name, (low, high) in asked.items():
             if name not in tyre.inputs:
                 raise UsageError(f"{tyre.name} has no input {quoted(name)}. {suggestion(name, tyre.inputs)}")
             if not -math.inf < low <= high < math.inf:
                 raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
-        self.tyre, self.asked, self.sizes = tyre, asked, sizes
-        usual = usual_spans(tyre)
-        self.full = {name: _full_span(tyre, name, span) for name, span in usual.items()}
+        self.tyre, self.asked, self.si_factors = tyre, asked, si_factors
+        self._usual = usual_spans(tyre)
+        self.full = {name: _full_span(tyre, name, span) for name, span in self._usual.items()}
         """What a check covers unless it is narrowed."""
-        self._usual = usual
 
     def whole(self, name: str) -> Span:
         """As far as any point goes."""
@@ -48,16 +46,16 @@ class Domain:
                     f"The range {worded(name, self.asked[name])} leaves no value of {name}: "
                     f"{self.tyre.name} takes {worded(name, (least, most))}."
                 )
-        size = self.sizes.get(name, 1.0)
-        inner = _shortened(low / size, ROUND_CEILING) * size, _shortened(high / size, ROUND_FLOOR) * size
+        factor = self.si_factors.get(name, 1.0)
+        inner = _shortened(low / factor, ROUND_CEILING) * factor, _shortened(high / factor, ROUND_FLOOR) * factor
         return inner if inner[0] <= inner[1] else (low, high)
 
     def usual(self, name: str) -> Span:
         """Where most points lie."""
-        (low, high), (least, most) = self._usual[name], self.whole(name)
-        if name == "Vx" and least <= 0 < most <= low:
+        least, most = self.whole(name)
+        if name == "Vx" and least <= 0 < most <= self._usual[name][0]:
             return most / 10, most
-        return (max(low, least), min(high, most)) if least < high and low < most else (least, most)
+        return _overlap(self._usual[name], (least, most))
 
     def allows(self, points: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
         """Which points lie in the ranges that were asked for."""
@@ -87,25 +85,31 @@ def worded(name: str, span: Span) -> str:
 
 def usual_spans(tyre: SiTyre) -> dict[str, Span]:
     """The part of each input's range in which a tyre usually works."""
-    sign = tyre.sign("Fz")
-    nominal = tyre.parameters.in_si("FNOMIN") if "FNOMIN" in tyre.parameters.values else 4e3
-    light, heavy = sorted(map(abs, tyre.ranges.get("Fz", (0.0, 2 * nominal))))
-    heavy = min(heavy, 3 * nominal) if "FNOMIN" in tyre.parameters.values and light < 2 * nominal else heavy
-    loads = sorted((sign * max(light, heavy / 16), sign * heavy))
-    pressure = tyre.defaults.get("p", 2.2e5)
-    spin = 2.0 if "turn-slip" in tyre.variants else 0.0
-    found = {"Fz": (loads[0], loads[1])}
-    for name, (low, high) in (_USUAL | {"p": (0.75 * pressure, 1.25 * pressure), "phit": (-spin, spin)}).items():
-        least, most = tyre.ranges.get(name, (low, high))
-        found[name] = (max(low, least), min(high, most)) if least < high and low < most else (least, most)
-    return {name: found[name] for name in tyre.inputs}
+    found = {}
+    for name in tyre.inputs:
+        low, high = INPUTS[name].usual
+        if name == "Fz":
+            light, heavy = sorted(map(abs, tyre.ranges.get(name, (0.0, 2 * tyre.nominal_load))))
+            if tyre.version.nominal_load in tyre.binding.values and light < 2 * tyre.nominal_load:
+                heavy = min(heavy, 3 * tyre.nominal_load)
+            low, high = sorted(tyre.sign(name) * load for load in (max(light, heavy / 16), heavy))
+        elif name == "p" and name in tyre.defaults:
+            low, high = 0.75 * tyre.defaults[name], 1.25 * tyre.defaults[name]
+        found[name] = _overlap((low, high), tyre.ranges.get(name) or tyre.limits.possible(name))
+    return found
+
+
+def _overlap(wanted: Span, allowed: Span) -> Span:
+    """All that is allowed, if the two do not meet."""
+    low, high = max(wanted[0], allowed[0]), min(wanted[1], allowed[1])
+    return (low, high) if low < high else allowed
 
 
 def _full_span(tyre: SiTyre, name: str, usual: Span) -> Span:
     """The set's range, with a lifted wheel and the default value, as far as the reference can be evaluated."""
-    low, high = tyre.ranges.get(name, _WIDEST.get(name, usual))
+    low, high = tyre.ranges.get(name, INPUTS[name].widest or usual)
     always = 0.0 if name == "Fz" else tyre.defaults.get(name, low)
-    least, most = (-_STEEPEST, _STEEPEST) if name in ("alpha", "gamma") else tyre.limits.possible(name)
+    least, most = (-_STEEPEST, _STEEPEST) if INPUTS[name].si == "rad" else tyre.limits.possible(name)
     if name == "Fz":  # at its greatest load a tyre has no friction left, and B = K / (C D) has no value
         least, most = 0.99 * least, 0.99 * most
     return max(min(low, always), least), min(max(high, always), most)

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mfref.checking.candidates import CandidateError, Runner, running
 from mfref.checking.comparison import Comparison
 from mfref.checking.domain import Domain, Span, worded
 from mfref.checking.evidence import Evidence, parse_tolerance, predictor
 from mfref.checking.laws import skipped_laws
-from mfref.checking.points import SLIPS, Points, fixed_points, middle, slip_values
+from mfref.checking.points import Mask, Points, fixed_points, middle, slip_values
 from mfref.checking.precision import of_code, of_table
 from mfref.checking.reports.writable import WritableReport
 from mfref.checking.verdict import Trial, judged
 from mfref.errors import ParameterError, UsageError
 from mfref.formats.tables import Source, Table, read_table
-from mfref.models.common import INPUTS
+from mfref.models.common import INPUTS, SLIPS
+from mfref.models.curves import CURVES
 from mfref.symbolic import Term
 from mfref.tyre import SiTyre, load_si
 from mfref.units.text import si_factor
@@ -86,15 +86,15 @@ def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableRepo
     outputs = {name: np.where(_missing(table, name, outputs), np.inf, values) for name, values in outputs.items()}
     present = [name for name, values in outputs.items() if not np.isnan(values[kept]).all()]
     checked, refused = _computable(tyre, present, inputs)
-    sizes = {name: si_factor(table.units[name], tyre.symbol(name).si) for name in columns}
+    si_factors = {name: si_factor(table.units[name], tyre.symbol(name).si) for name in columns}
     allowed = parse_tolerance(options.tolerance, tyre, outputs)
-    evidence = Evidence(inputs, outputs, *of_table(table, sizes), allowed, sizes).taken(kept, checked)
+    evidence = Evidence(inputs, outputs, *of_table(table, si_factors), allowed, si_factors).taken(kept, checked)
     comparison, more = _compared(tyre, evidence)
     laws = skipped_laws(checked, "a table cannot be run at new points")
     return judged(Trial(table.name, comparison, domain, laws, [*notes, *more], refused))
 
 
-def _missing(table: Table, name: str, outputs: Points) -> NDArray[np.bool_]:
+def _missing(table: Table, name: str, outputs: Points) -> Mask:
     """The rows that leave an output blank though they should give it. Many programs write NaN as a blank.
 
     A sheet need not have the output at all. Nor need a row of another sweep: one that gives an output which never
@@ -122,17 +122,17 @@ def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableRepor
         raise UsageError("The signature has no Fz. Add it, or give the load that the code assumes: --Fz 4kN, or at=.")
     if fixed:  # refuses impossible ones
         tyre.evaluate_si(list(fixed), {**dict.fromkeys({"Fz"} & set(tyre.inputs), 0.0), **fixed})
-    domain = Domain(tyre, options.ranges, {name: signature.sizes[name] for name in signature.inputs})
+    domain = Domain(tyre, options.ranges, {name: signature.si_factors[name] for name in signature.inputs})
     domain.require_allowed({name: x for name, x in {**tyre.defaults, **fixed}.items() if name not in signature.inputs})
     checked, refused = _computable(tyre, signature.outputs, [*signature.inputs, *fixed])
     allowed = parse_tolerance(options.tolerance, tyre, signature.outputs)
-    sizes = {**dict.fromkeys(fixed, 1.0), **signature.sizes}
+    si_factors = {**dict.fromkeys(fixed, 1.0), **signature.si_factors}
 
     def compared(points: Points, returned: Points) -> tuple[Comparison, list[str]]:
         count = len(returned[checked[0]])
         inputs = {**points, **{name: np.full(count, value) for name, value in fixed.items()}}
         outputs = {name: np.where(np.isfinite(returned[name]), returned[name], np.inf) for name in checked}
-        return _compared(tyre, Evidence(inputs, outputs, *of_code(outputs, sizes), allowed, sizes))
+        return _compared(tyre, Evidence(inputs, outputs, *of_code(outputs, si_factors), allowed, si_factors))
 
     points = fixed_points(domain, fixed)
     try:
@@ -176,22 +176,11 @@ def _computable(tyre: SiTyre, outputs: Iterable[str], inputs: Iterable[str]) -> 
 def _compared(tyre: SiTyre, evidence: Evidence) -> tuple[Comparison, list[str]]:
     """Code with no combined slip calls Fy what is Fy0 here, and the two can differ even where the other slip is 0."""
     comparison = Comparison(tyre, evidence)
-    crossing = {"Fx": "alpha", "Fy": "kappa", "Mz": "kappa"}
-    rows = {
-        crossing[name]: given
-        for name, given in zip(evidence.outputs, comparison.given, strict=True)
-        if name in crossing
-    }
-    is_pure = rows and not any(
-        np.any(evidence.inputs[slip][given]) for slip, given in rows.items() if slip in evidence.inputs
-    )
-    methods = {variant.name for variant in tyre.version.variants if variant.group == "combined slip"}
-    if (
-        not is_pure
-        or not methods
-        or methods & set(tyre.requested_variants)
-        or not comparison.differs(comparison.negligible)
-    ):
+    given = dict(zip(evidence.outputs, comparison.given, strict=True))
+    curves = [(curve.other_slip.name, given[curve.combined.name]) for curve in CURVES if curve.combined.name in given]
+    is_pure = curves and not any(evidence.inputs[slip][rows].any() for slip, rows in curves if slip in evidence.inputs)
+    is_free = "uncoupled" in tyre.version.methods and not set(tyre.version.methods) & set(tyre.requested_variants)
+    if not (is_pure and is_free and comparison.differs(comparison.negligible)):
         return comparison, []
     pure = Comparison(load_si(tyre, variant=[*tyre.requested_variants, "uncoupled"]), evidence)
     coupled_loss, pure_loss = (

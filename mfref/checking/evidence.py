@@ -7,17 +7,19 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mfref.checking.points import Array, Points
+from mfref.checking.points import Array, Mask, Points
 from mfref.errors import UnitError, UsageError, quoted
-from mfref.symbolic import Implicit
+from mfref.symbolic import Guard, Implicit
 from mfref.tyre import SiTyre
+from mfref.units.gate import unit_text
 from mfref.units.text import dimension, parse_number, powers, si_factor, si_unit, split_quantity
 
 # Shares of an output's peak. Double precision leaves room for a constant such as 57.29578.
 DOUBLE, SINGLE = 1e-8, 3e-6
 _SINGLE_ROUNDING = 4 * float(np.finfo(np.float32).eps)
-_SMALL_GUARD = 1e-6
+_TINY_GUARD, _SMALL_GUARD = 1e-20, 1e-6
 # How near MFeval's iterations come to each root, with a little room.
 _ROOT_ERRORS = {"Re": 1e-8, "Rl": 1e-5}
 
@@ -44,13 +46,13 @@ class Evidence:
     """The precision that it may have without showing it."""
     allowed: Mapping[str, tuple[float, float]]
     """The user's own tolerance for an output: a share of its peak, and an amount."""
-    sizes: Mapping[str, float]
+    si_factors: Mapping[str, float]
     """The candidate's units."""
 
     def __len__(self) -> int:
         return len(next(iter(self.inputs.values())))
 
-    def taken(self, rows: Any, outputs: Iterable[str] | None = None) -> Self:
+    def taken(self, rows: Mask | NDArray[np.intp] | slice, outputs: Iterable[str] | None = None) -> Self:
         def part(columns: Points) -> Points:
             return {name: values[rows] for name, values in columns.items()}
 
@@ -96,7 +98,7 @@ def free_choices(tyre: SiTyre, evidence: Evidence) -> Array:
     total = np.zeros((len(evidence.outputs), len(evidence)))
     for equation in model.needed(map(tyre.symbol, evidence.outputs)):
         term = equation.term
-        is_guard = term.name.startswith("eps_") and equation.expr.is_Number and equation.expr <= _SMALL_GUARD
+        is_guard = isinstance(term, Guard) and equation.expr.is_Number and _TINY_GUARD < equation.expr <= _SMALL_GUARD
         share = _ROOT_ERRORS.get(term.name) if isinstance(equation, Implicit) else 2.0 * bool(is_guard)
         if share and not (own_value := tyre.function([term], at)).missing():
             (own,), function = own_value(*at.values()), tyre.function(evidence.outputs, [*at, term])
@@ -107,7 +109,7 @@ def free_choices(tyre: SiTyre, evidence: Evidence) -> Array:
 
 def _fading(tyre: SiTyre, evidence: Evidence) -> Array | float:
     """MFeval fades Mx and My below FZMIN and the book does not, so either is right unless a variant says which."""
-    at, least = evidence.inputs, tyre.version.coefficients.get("FZMIN")
+    at, (least, _) = evidence.inputs, tyre.version.range_keys.get("Fz", (None, None))
     if least is None or "Fz" not in at or {"limits", "mfeval"} & set(tyre.variants):
         return 0.0
     lightest = tyre.binding.values.get(least, 0.0)
@@ -144,8 +146,6 @@ def _amount(item: Any) -> tuple[float, str]:
         number, unit = split_quantity(item)
         magnitude = parse_number(number or item)
     else:
-        from mfref.units.gate import unit_text
-
         if not hasattr(item, "unit_items") or (spelled := unit_text(item)) is None:
             raise UnitError(
                 f"The tolerance {quoted(item)} is neither a share nor an amount in a unit that mfref reads."

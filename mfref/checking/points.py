@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.checking.domain import EXACT_DIGITS, Domain, Span
+from mfref.models.common import SLIPS
+from mfref.models.curves import Curve, X, Y
 from mfref.tyre import SiTyre
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Points = Mapping[str, Array]
 Point = dict[str, float]
 
-SLIPS = ("kappa", "alpha")
 STATES = 50
 _DIGITS = 4
 _FAR_POINTS = 48
@@ -24,12 +26,14 @@ _LIGHT_LOADS = (0.002, 0.02, 0.2, 0.6)
 
 
 def fixed_points(domain: Domain, fixed: Mapping[str, float], states: int = STATES) -> Points:
-    """Values in SI for the inputs in `domain.sizes`, each of which can be printed exactly in a unit of that size."""
-    plan = _Plan(domain, fixed)
-    rows = [*plan.edges(), *plan.sweep(states), *plan.landmarks(), *plan.corners(), *plan.far()]
-    table = np.array([[plan.written(name, row[name]) for name in domain.sizes] for row in rows])
+    """Values in SI for the candidate's inputs, each of which can be printed exactly in the candidate's unit."""
+    plan = _PointPlan(domain, fixed)
+    rows = [*plan.edges(), *plan.sweep(states), *plan.special_points(), *plan.corners(), *plan.far()]
+    table = np.array([[plan.written(name, row[name]) for name in domain.si_factors] for row in rows])
     _, first = np.unique(table, axis=0, return_index=True)
-    return {name: table[np.sort(first), column] * size for column, (name, size) in enumerate(domain.sizes.items())}
+    return {
+        name: table[np.sort(first), column] * factor for column, (name, factor) in enumerate(domain.si_factors.items())
+    }
 
 
 def even_shares(count: int, dimensions: int) -> Array:
@@ -52,40 +56,40 @@ def middle(domain: Domain) -> Point:
     defaults = domain.tyre.defaults
     return {
         name: _nearest(defaults.get(name, _between(domain.usual(name), 0.5)), domain.whole(name))
-        for name in domain.sizes
+        for name in domain.si_factors
     }
 
 
-class _Plan:
+class _PointPlan:
     def __init__(self, domain: Domain, fixed: Mapping[str, float]) -> None:
-        self.tyre, self.sizes, self.fixed, self.middle = domain.tyre, domain.sizes, fixed, middle(domain)
-        self.usual, self.whole = ({name: span(name) for name in self.sizes} for span in (domain.usual, domain.whole))
-        self.slips = [name for name in SLIPS if name in self.sizes]
-        self.others = [name for name in self.sizes if name not in self.slips]
-        self.special = {name: self._special_values(name) for name in self.sizes}
-        # Reversing is not compared, so it gets a few landmarks and no more.
+        self.tyre, self.si_factors, self.fixed, self.middle = domain.tyre, domain.si_factors, fixed, middle(domain)
+        self.usual, self.whole = (
+            {name: span(name) for name in self.si_factors} for span in (domain.usual, domain.whole)
+        )
+        self.slips = [name for name in SLIPS if name in self.si_factors]
+        self.others = [name for name in self.si_factors if name not in self.slips]
+        self.special = {name: self._special_values(name) for name in self.si_factors}
+        # Reversing is not compared, so it gets a few special points and no more.
         self.forward = dict(self.whole)
-        if "Vx" in self.sizes and self.whole["Vx"][1] > _LOW_SPEEDS[0]:
+        if "Vx" in self.si_factors and self.whole["Vx"][1] > _LOW_SPEEDS[0]:
             self.forward["Vx"] = (max(self.whole["Vx"][0], _LOW_SPEEDS[0]), self.whole["Vx"][1])
 
     def written(self, name: str, value: float) -> float:
         """In the candidate's unit and in range; short, unless it is a special value."""
-        size, span = self.sizes[name], self.whole[name]
+        factor, span = self.si_factors[name], self.whole[name]
         if value not in self.special[name]:
-            value = float(f"{value / size:.{_DIGITS}g}") * size
+            value = float(f"{value / factor:.{_DIGITS}g}") * factor
             if span[0] < value < span[1]:
-                return float(f"{value / size:.{_DIGITS}g}") + 0.0
-        return float(f"{_nearest(value, span) / size:.{EXACT_DIGITS}g}") + 0.0
+                return float(f"{value / factor:.{_DIGITS}g}") + 0.0
+        return float(f"{_nearest(value, span) / factor:.{EXACT_DIGITS}g}") + 0.0
 
     def _special_values(self, name: str) -> list[float]:
         """Where code has a branch or a 0/0: the ends of the ranges, zero, and the nominal values."""
         tyre, (low, high) = self.tyre, self.whole[name]
-        stated = {symbol.name: value for symbol, value in tyre.binding.values.items()}
-        values = [low, high, *tyre.ranges.get(name, ()), 0.0, tyre.defaults.get(name, 0.0)]
-        if name == "Fz" and "FNOMIN" in stated:
-            values += [tyre.sign(name) * stated["FNOMIN"] * scale for scale in (1.0, stated.get("LFZO", 1.0))]
-        values += [stated[key.name] for key in tyre.version.default_inputs.get(name, ()) if key.name in stated]
-        values += [stated.get("VXLOW", 0.0)] if name == "Vx" else [-1.0] if name == "kappa" else []
+        values = [low, high, *tyre.ranges.get(name, ()), 0.0, tyre.defaults.get(name, 0.0), *[-1.0] * (name == "kappa")]
+        for formula in (*tyre.version.default_inputs.get(name, ()), *tyre.version.special_values.get(name, ())):
+            if formula.free_symbols <= tyre.binding.values.keys():
+                values.append(tyre.sign(name) * float(formula.xreplace(tyre.binding.values)))
         return [value for value in dict.fromkeys(values) if low <= value <= high]
 
     def edges(self) -> Iterator[Point]:
@@ -93,10 +97,10 @@ class _Plan:
         span = self.usual
         for camber in [{"gamma": end} for end in (0.0, *span["gamma"])] if "gamma" in span else [{}]:
             yield (state := self.middle | camber)
-            for slip, output in (("kappa", "Fx0"), ("alpha", "Fy0")):
-                if slip in span:
+            for curve in (X, Y):
+                if (slip := curve.slip.name) in span:
                     tiny = [side * size for side in (-1, 1) for size in (1e-4, 4e-4, 1e-3, 2.5e-3)]
-                    values = (*tiny, *span[slip], *_peaks(self.tyre, output, slip, span[slip], {**self.fixed, **state}))
+                    values = (*tiny, *span[slip], *_peaks(self.tyre, curve, span[slip], {**self.fixed, **state}))
                     yield from (state | {slip: value} for value in values if span[slip][0] <= value <= span[slip][1])
             for corner in itertools.product(*(span[name] for name in self.slips)):
                 yield state | dict(zip(self.slips, corner, strict=True))
@@ -114,26 +118,25 @@ class _Plan:
         for index, shares in enumerate(even_shares(states, len(others) + levels * len(slips))):
             state = {name: _between(self.usual[name], share) for name, share in zip(others, shares, strict=False)}
             if index % 5 == 0:
-                usual = [name for name in ("gamma", "mu", "p", "phit") if name in state and name in self.tyre.defaults]
-                state |= {name: self.middle[name] for name in usual}
+                state |= {name: self.middle[name] for name in others if name in self.tyre.defaults and name != "Vx"}
             by_slip = shares[len(others) :].reshape(len(slips), levels)
             lines = [[0.0, *slip_values(self.usual[name], line)] for name, line in zip(slips, by_slip, strict=True)]
             yield from (state | dict(zip(slips, pair, strict=True)) for pair in itertools.product(*lines))
 
-    def landmarks(self) -> Iterator[Point]:
+    def special_points(self) -> Iterator[Point]:
         """Each special or small value alone, and with slip and camber of either sign. Then everything at zero."""
         lightest = min(self.usual.get("Fz", (0.0,)), key=abs)
         small = {"Fz": [share * lightest for share in _LIGHT_LOADS], "mu": _LOW_GRIPS, "Vx": (-0.5, *_LOW_SPEEDS)}
-        turning = [name for name in (*self.slips, "gamma") if name in self.sizes]
+        turning = [name for name in (*self.slips, "gamma") if name in self.si_factors]
         states = [
             self.middle | {name: float(slip_values(self.usual[name], np.array(share))) for name in turning}
             for share in (0.25, 0.7)
         ]
-        for name in self.sizes:
+        for name in self.si_factors:
             for value in self.special[name]:
                 yield from (state | {name: value} for state in (self.middle, *states))
             yield from (states[index % 2] | {name: value} for index, value in enumerate(small.get(name, ())))
-        zeros = [name for name in ("Fz", "mu", "Vx") if name in self.sizes]
+        zeros = [name for name in ("Fz", "mu", "Vx") if name in self.si_factors]
         for chosen in (*itertools.combinations(zeros, 2), zeros):
             yield from (state | dict.fromkeys(chosen, 0.0) for state in (self.middle, states[0]))
 
@@ -155,8 +158,10 @@ class _Plan:
 
     def far(self) -> Iterator[Point]:
         """Points that fill the whole ranges, which may reach far past the usual values."""
-        for index, shares in enumerate(even_shares(_FAR_POINTS, len(self.sizes))):
-            point = {name: _between(self.forward[name], share) for name, share in zip(self.sizes, shares, strict=True)}
+        for index, shares in enumerate(even_shares(_FAR_POINTS, len(self.si_factors))):
+            point = {
+                name: _between(self.forward[name], share) for name, share in zip(self.si_factors, shares, strict=True)
+            }
             # Far out in one slip, the other's force is too small to show a fault.
             yield point | {name: point[name] / 20 for name in self.slips[index % 3 : index % 3 + 1]}
 
@@ -169,10 +174,10 @@ def _nearest(value: float, span: Span) -> float:
     return min(max(value, span[0]), span[1])
 
 
-def _peaks(tyre: SiTyre, output: str, slip: str, span: Span, state: Mapping[str, float]) -> list[float]:
-    if output not in tyre.outputs:
+def _peaks(tyre: SiTyre, curve: Curve, span: Span, state: Mapping[str, float]) -> list[float]:
+    if curve.output.name not in tyre.outputs:
         return []
     line = slip_values(span, np.linspace(0, 1, 2001))
-    at = {**state, slip: line}
-    (force,) = tyre.function([output], list(at))(*at.values())
+    at = {**state, curve.slip.name: line}
+    (force,) = tyre.function([curve.output], list(at))(*at.values())
     return [float(line[np.argmin(force)]), float(line[np.argmax(force)])]

@@ -21,13 +21,13 @@ _TYPED_ROWS = 12
 _FEW = 6
 
 
-def of_code(outputs: Points, sizes: Mapping[str, float]) -> tuple[Precision, Precision]:
+def of_code(outputs: Points, si_factors: Mapping[str, float]) -> tuple[Precision, Precision]:
     """Code is given exact inputs. It may round its results, and work in single precision without showing it."""
-    written = {name: values / sizes[name] for name, values in outputs.items()}
+    written = {name: values / si_factors[name] for name, values in outputs.items()}
     # An output that is 0 throughout says nothing of its digits, and 4000 is a round number, not one of one digit.
     rounding = {
         name: np.minimum(printing_error(values), np.inf if (digits := _digits(values)) > 1 else digits / 2)
-        * sizes[name]
+        * si_factors[name]
         for name, values in written.items()
     }
     return _shown(written, max(map(_digits, written.values())), rounding), Precision(
@@ -35,10 +35,10 @@ def of_code(outputs: Points, sizes: Mapping[str, float]) -> tuple[Precision, Pre
     )
 
 
-def of_table(table: Table, sizes: Mapping[str, float]) -> tuple[Precision, Precision]:
+def of_table(table: Table, si_factors: Mapping[str, float]) -> tuple[Precision, Precision]:
     """Results are as precise as their text. Inputs were either chosen, and are exact, or rounded like the results."""
-    written = {name: values / sizes[name] for name, values in table.columns.items()}
-    printing = {name: table.rounding(name) / sizes[name] for name in written}
+    written = {name: values / si_factors[name] for name, values in table.columns.items()}
+    printing = {name: table.rounding(name) / si_factors[name] for name in written}
     inputs = {name: values for name, values in written.items() if name in INPUTS}
     outputs = {name: values for name, values in written.items() if name not in INPUTS}
     digits = max(map(_digits, written.values()))
@@ -52,11 +52,11 @@ def of_table(table: Table, sizes: Mapping[str, float]) -> tuple[Precision, Preci
             np.floor(np.log10(np.where(values == 0, abs(values).max(), abs(values)))) + 1 - digits
         )
         shown[name] = np.minimum(printing[name], last_digit if digits >= 4 else 0.0)
-        in_radians = INPUTS[name].si == "rad" and sizes[name] == 1
+        in_radians = INPUTS[name].si == "rad" and si_factors[name] == 1
         if _is_chosen(values, printing[name], is_grid=is_grid, in_radians=in_radians):
             shown[name] *= values != 0
             hidden[name] = np.maximum(shown[name], _from_degrees(values, printing[name]) if in_radians else 0.0)
-    strict, lenient = ({name: error * sizes[name] for name, error in each.items()} for each in (shown, hidden))
+    strict, lenient = ({name: error * si_factors[name] for name, error in each.items()} for each in (shown, hidden))
     return _shown(outputs, digits, strict), Precision(
         SINGLE, lenient, "single precision and the inputs' printed digits"
     )

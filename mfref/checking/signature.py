@@ -14,7 +14,7 @@ class Signature:
     inputs: Mapping[str, str]
     """The unit of each argument, in order."""
     outputs: Mapping[str, str]
-    sizes: Mapping[str, float]
+    si_factors: Mapping[str, float]
     """Each of those units in SI."""
 
     def __str__(self) -> str:
@@ -29,5 +29,5 @@ def parse_signature(text: str | None, tyre: SiTyre) -> Signature:
         )
     arguments, results = split_signature(text)
     inputs, outputs = parse_items(arguments, tyre, list(tyre.inputs)), parse_results(results, tyre)
-    sizes = {name: si_factor(unit, tyre.symbol(name).si) for name, unit in (inputs | outputs).items()}
-    return Signature(inputs, outputs, sizes)
+    si_factors = {name: si_factor(unit, tyre.symbol(name).si) for name, unit in (inputs | outputs).items()}
+    return Signature(inputs, outputs, si_factors)

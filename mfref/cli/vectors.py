@@ -58,13 +58,14 @@ def command(
         units = {name: tyre.symbol(name).si for name in known if name != "phit" or "turn-slip" in tyre.variants}
     for name, text in pairs(unit, "--unit").items():
         units |= parse_items(f"{name} [{text}]", tyre, list(units))
-    sizes = {name: si_factor(text, tyre.symbol(name).si) for name, text in units.items()}
-    domain = Domain(tyre, typed_ranges(ranges), sizes)
-    domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in sizes})
+    si_factors = {name: si_factor(text, tyre.symbol(name).si) for name, text in units.items()}
+    domain = Domain(tyre, typed_ranges(ranges), si_factors)
+    domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in si_factors})
     points = fixed_points(domain, {}, states)
     # Dividing by the unit's size can leave 4.999999999999999 where 5 was meant.
     columns = {
-        name: np.array([float(f"{x:.{EXACT_DIGITS}g}") for x in points[name] / size]) for name, size in sizes.items()
+        name: np.array([float(f"{x:.{EXACT_DIGITS}g}") for x in points[name] / factor])
+        for name, factor in si_factors.items()
     }
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
         write_table(file, columns, units)

@@ -15,6 +15,8 @@ class Condition(Input):
     """None if it is required, or if the set gives it."""
     usual: tuple[float, float]
     """What a car's tyre meets, for a set that states no range."""
+    widest: tuple[float, float] | None = None
+    """How far a simulation may take it, if no set states that."""
 
     def __new__(
         cls, name: str, unit: str, meaning: str, default: float | None = None, usual: tuple[float, float] = (0, 0)
@@ -32,6 +34,7 @@ mu = Condition("mu", "1", "road grip relative to the test surface", 1.0, usual=(
 Vx = Condition("Vx", "m/s", "forward speed", usual=(6.0, 45.0))
 p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5))
 phit = Condition("phit", "1/m", "turn slip", 0.0, usual=(-2.0, 2.0))
+mu.widest, Vx.widest = (0.0, 2.0), (-30.0, 100.0)
 
 INPUTS = {symbol.name: symbol for symbol in (Fz, kappa, alpha, gamma, mu, Vx, p, phit)}
 SLIPS = ("kappa", "alpha")

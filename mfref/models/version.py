@@ -82,6 +82,10 @@ class Version:
     """The length that the moments scale by."""
     weights: tuple[Coefficient, ...] = ()
     """The default method of combined slip needs these. A set with none of them gets the friction ellipse."""
+    weight_shifts: tuple[Coefficient, ...] = ()
+    """With these, one slip can raise the other's force."""
+    special_values: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)
+    """Where the equations have a branch or a 0/0 in an input, besides its default and the ends of its range."""
     default_inputs: Mapping[str, tuple[Coefficient, ...]] = field(default_factory=dict)
     """An input that is left out takes the first of these that the set has. The last is its nominal value."""
     stand_ins: Mapping[str, Mapping[Term, float]] = field(default_factory=dict)

@@ -143,6 +143,7 @@ def test_a_shared_library(written, tmp_path, source, prototype):
     ).passed
 
 
+@pytest.mark.slow
 @needs_c
 @pytest.mark.parametrize(("fault", "kind"), [("*(volatile int *)0 = 1;", "crash"), ("for (;;);", "timeout")])
 def test_c_that_breaks_down_at_lock(written, fault, kind):
@@ -261,6 +262,7 @@ end
     assert (list(values["Fy"][:2]), list(errors)) == ([25, 47], [2])
 
 
+@pytest.mark.slow
 @needs_octave
 @pytest.mark.parametrize(
     "line",
@@ -342,6 +344,7 @@ def test_a_program_that_breaks_down_at_zero_load(written, each, kind):
     assert (finding.kind, finding.values["Fz"]) == (kind, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc").is_dir(), reason="looks for processes in /proc")
 def test_a_hang_leaves_no_process_behind(written, tmp_path):
     source = f"""
@@ -358,6 +361,7 @@ def f(Fz, alpha):
     assert all(not state.exists() or ") Z " in state.read_text() for state in states)
 
 
+@pytest.mark.slow
 def test_a_callable_that_hangs_raises_or_is_misshapen():
     def hangs(Fz, alpha):
         while np.any(Fz > 7.9):
@@ -409,6 +413,7 @@ def test_a_mistake_in_the_request_is_bad_input_not_a_finding(command, words, mes
     assert message in errors
 
 
+@pytest.mark.slow
 def test_vectors_go_out_in_the_users_units_and_come_back_as_a_table(command, tmp_path):
     assert (
         command("vectors", "bakker1987", "--signature", "Fz [lbf], alpha [deg]", "--out", tmp_path / "points.csv")[0]
@@ -449,6 +454,7 @@ def test_users_text_stays_text_in_every_report(tmp_path):
     json.dumps(report.as_dict(), allow_nan=False)
 
 
+@pytest.mark.slow
 def test_the_pytest_plugin(pytester, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(EXAMPLES), prepend=os.pathsep)
     pytester.makepyfile(

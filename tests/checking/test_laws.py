@@ -53,6 +53,7 @@ def test_a_symmetric_mf_tyre_keeps_them_however_it_is_loaded(options):
     assert found["passed"] >= {"mirror", "never-exceeds-pure", "opposes-sliding", "zero-load", "continuity"}
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.sampled_from(METHODS), *[st.floats(*ends) for ends in [(4, 25), (1.2, 2), (100, 9000), (-1, 0.9)] * 2])
 def test_the_basic_form_keeps_them_for_any_valid_factors(method, Bx, Cx, Dx, Ex, By, Cy, Dy, Ey):
@@ -63,6 +64,7 @@ def test_the_basic_form_keeps_them_for_any_valid_factors(method, Bx, Cx, Dx, Ex,
     assert found["passed"] >= {law.id for law in LAWS} - {"zero-load", "peak-value", "peak-location"}
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(
     st.sampled_from(METHODS), st.sampled_from(["iso", "sae"]), st.lists(st.floats(0.85, 1.15), min_size=37, max_size=37)
@@ -139,6 +141,6 @@ def test_a_law_that_does_not_apply_is_skipped_with_its_reason():
         for law in mfref.check(mfref.load("mf61-example"), "mf61-example").laws
         if law.status == "skipped"
     }
-    assert reasons["mirror-Fy"] == "PHY1 is not zero"
+    assert reasons["mirror-Fy"] == "PEY3 is not zero"
     assert "no shifts" in reasons["odd-symmetry-Fx"]
     assert "not one Magic Formula curve" in reasons["peak-value-Mz"]

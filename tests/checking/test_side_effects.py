@@ -51,6 +51,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc").is_dir(), reason="looks for processes in /proc")
 @pytest.mark.parametrize(
     ("words", "name", "status"),
@@ -108,6 +109,7 @@ def broken_laws(*_):
     return [law.id for law in report.laws if law.status == "failed"]
 
 
+@pytest.mark.slow
 def test_checks_from_threads_leave_shared_state_alone(tmp_path, monkeypatch):
     def state():
         home = vars(configuration)["__hypothesis_home_directory"]
@@ -123,6 +125,7 @@ def test_checks_from_threads_leave_shared_state_alone(tmp_path, monkeypatch):
     assert ("zero-load-Fy" in alone, list(tmp_path.iterdir())) == (True, [])
 
 
+@pytest.mark.slow
 @settings(max_examples=2, suppress_health_check=[])
 @given(st.data())
 def test_a_check_inside_a_property(data):

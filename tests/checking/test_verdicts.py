@@ -61,11 +61,13 @@ def checked(candidate, tyre, **options):
     return mfref.check(candidate, tyre, signature=handwritten.MF61_SIGNATURE, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["uneven_4pct", "one_kN", "nan_by_pandas"])
 def test_wrong_tables_fail(source):
     assert not mfref.check(DATA / "verdicts" / f"{source}.csv", "bakker1987").passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["alarm_sine", "alarm_zero"])
 def test_right_tables_with_fixed_decimals_pass(source):
     assert mfref.check(DATA / "verdicts" / f"{source}.csv", "bakker1987").findings == ()
@@ -245,6 +247,7 @@ def test_an_output_that_the_set_cannot_give_leaves_the_others_checked(dense, tmp
         mfref.check(row, tyre)
 
 
+@pytest.mark.slow
 def test_files_are_written_though_the_pipe_is_closed(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)
@@ -327,6 +330,7 @@ def layouts(draw):
     return loads.ravel() + 0.0, angles.ravel() + 0.0, kind > 2
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_diagnosis")
 @settings(max_examples=150)
 @given(layouts(), UNITS, st.tuples(*[st.sampled_from(list(STYLES))] * 2), st.data())

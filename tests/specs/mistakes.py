@@ -27,9 +27,9 @@ def caught_by(suite):
 def _passes(function, text, suite):
     signature = parse_signature(text, load_si(suite.tyre))
     given = {**load_si(suite.tyre).defaults, **suite.inputs}
-    arguments = np.broadcast_arrays(*(given[name] / signature.sizes[name] for name in signature.inputs))
+    arguments = np.broadcast_arrays(*(given[name] / signature.si_factors[name] for name in signature.inputs))
     with np.errstate(all="ignore"):
         singly = [function(*point[:, None]) for point in np.transpose(arguments)]
         results = zip(signature.outputs, np.hstack(singly), strict=True)
-        found = {name: values * signature.sizes[name] for name, values in results if name in suite.outputs}
+        found = {name: values * signature.si_factors[name] for name, values in results if name in suite.outputs}
         return passing(found, suite.outputs, suite.tolerance)

@@ -1,7 +1,5 @@
 """The ways to run someone's code at a batch of points."""
 
-from typing import Any
-
 from mfref.checking.candidates.c_function import CFunction
 from mfref.checking.candidates.octave import OctaveFunction
 from mfref.checking.candidates.program import Program
@@ -13,7 +11,7 @@ from mfref.tyre import SiTyre, Tyre, load_si
 __all__ = ["CFunction", "CandidateError", "OctaveFunction", "Program", "PythonFile", "Runner", "running"]
 
 
-def running(candidate: Any, tyre: SiTyre, signature: str | None, timeout: float) -> Runner | None:
+def running(candidate: object, tyre: SiTyre, signature: str | None, timeout: float) -> Runner | None:
     """A runner for the candidate, or None if it is not code. Nothing is started until it is first run."""
     if isinstance(candidate, Tyre | SiTyre):
         candidate = another_tyre(load_si(candidate), tyre, signature)

@@ -29,7 +29,7 @@ class Caller:
         self.arithmetic: list[int] = []
         """The points of the last batch at which Python raised where other languages give NaN."""
 
-    def __call__(self, batch: Any, other_units: bool) -> tuple[Any, dict[int, str]]:
+    def __call__(self, batch: np.ndarray, other_units: bool) -> tuple[np.ndarray, dict[int, str]]:
         """One row for each output, and what was raised at which points."""
         self.arithmetic = []
         with np.errstate(all="ignore"):
@@ -53,7 +53,7 @@ class Caller:
                     self.arithmetic += [index] * isinstance(error, ArithmeticError)
             return values, errors
 
-    def _learn(self, batch: Any) -> None:
+    def _learn(self, batch: np.ndarray) -> None:
         """Try each way on a few ordinary points. A function of plain numbers may take quantities and misread them."""
         sample = batch[:, np.argsort(-np.count_nonzero(batch, axis=0), kind="stable")[: len(self.outputs) + 6]]
         misshapen = None
@@ -87,7 +87,7 @@ class Caller:
                 return None
         return f"The function takes {parameters}, but the signature gives it {', '.join(self.inputs)}."
 
-    def _call(self, values: Any, other_units: bool) -> Any:
+    def _call(self, values: np.ndarray, other_units: bool) -> np.ndarray:
         # Copies, since a function may write to its arguments.
         arguments = values.tolist() if values.ndim == 1 else list(values.copy())
         if self.quantities:
@@ -134,7 +134,7 @@ def _quantity(value: Any, stated: tuple[str, str], other_units: bool) -> Any:
     return given.to(quantity(1, _OTHER_UNITS.get(name, unit)).units) if other_units else given
 
 
-def _numbers(part: Any, name: str, unit: str) -> Any:
+def _numbers(part: Any, name: str, unit: str) -> np.ndarray:
     if hasattr(part, "unit_items"):
         from mfref.units.gate import in_si
         from mfref.units.text import si_factor, si_unit

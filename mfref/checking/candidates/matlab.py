@@ -18,7 +18,7 @@ _STAND_INS = {
     },
     "coder.const": "if is_function_handle(varargin{1}), [varargout{1:max(nargout, 1)}] = feval(varargin{:}); "
     "else, varargout = varargin; end",
-    "coder.load": "varargout = {load_si(varargin{:})};",
+    "coder.load": "varargout = {load(varargin{:})};",
     "coder.sameSizeBinaryOp": "varargout = {feval(varargin{:})};",
     "coder.target": 'if nargin, varargout = {strcmpi(varargin{1}, "MATLAB")}; else, varargout = {""}; end',
     "mustBeFloat": 'assert(isfloat(varargin{1}), "the value must be a floating-point number");',

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
 import numpy as np
 
@@ -135,7 +135,7 @@ class Server:
         try:
             child = self.start(self.longest)
             self._refuse_unusable()
-            stdin: Any = child.process.stdin
+            stdin = cast(IO[bytes], child.process.stdin)
             with contextlib.suppress(OSError):  # if it has died, waiting says how
                 stdin.write(b"%d\n" % other_units)
                 stdin.flush()

@@ -94,8 +94,8 @@ class Runner:
 
     def run(self, points: Points, *, other_units: bool = False) -> Points:
         """The outputs in SI, finite or not."""
-        sizes = self.signature.sizes
-        batch = np.array([points[name] / sizes[name] for name in self.signature.inputs])
+        si_factors = self.signature.si_factors
+        batch = np.array([points[name] / si_factors[name] for name in self.signature.inputs])
         # Dividing by the unit's size again can leave 4.999999999999999 where 5 was meant.
         short = np.array([float(f"{value:.14g}") for value in batch.flat]).reshape(batch.shape)
         try:
@@ -103,7 +103,7 @@ class Runner:
         except Breakdown as breakdown:
             raise CandidateError(self._traced(breakdown, short, points)) from None
         with np.errstate(over="ignore"):
-            return {name: row * sizes[name] for name, row in zip(self.signature.outputs, values, strict=True)}
+            return {name: row * si_factors[name] for name, row in zip(self.signature.outputs, values, strict=True)}
 
     def raised(self) -> dict[int, Raised]:
         """The errors of the last run, by point."""

@@ -55,7 +55,7 @@ class Compiled:
         self.parameters = [(types[kind], role, length) for kind, role, length in job["parameters"]]
         self.outputs = list(job["outputs"])
 
-    def __call__(self, batch: Any, other_units: bool) -> tuple[Any, dict[int, str]]:
+    def __call__(self, batch: np.ndarray, other_units: bool) -> tuple[np.ndarray, dict[int, str]]:
         """Each point is run on memory that is filled in two ways. A result that follows the filling is no result."""
         points = batch.T.tolist()
         first, second = (np.array([self._once(point, fill) for point in points]) for fill in _FILLS)
@@ -85,7 +85,7 @@ class Compiled:
         return [returned, *written] if self.function.restype else written
 
 
-def _same(first: Any, second: Any) -> Any:
+def _same(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first == second) | (np.isnan(first) & np.isnan(second))
 
 

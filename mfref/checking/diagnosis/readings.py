@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
     def taken(self, points: Points, case: Case) -> Points:
         """The inputs as the candidate takes them."""
-        sizes, source = case.whole.evidence.sizes, dict(zip(self.swapped, self.swapped[::-1], strict=True))
+        sizes, source = case.whole.evidence.si_factors, dict(zip(self.swapped, self.swapped[::-1], strict=True))
         taken = {
             name: points[source[name]] * sizes[name] / sizes[source[name]] if name in source else points[name]
             for name in points
@@ -53,7 +53,9 @@ class Reading(NamedTuple):
             name: np.where(np.isinf(values), values, values * factors[name])
             for name, values in evidence.outputs.items()
         }
-        read = Evidence(self.taken(evidence.inputs, case), outputs, strict, lenient, evidence.allowed, evidence.sizes)
+        read = Evidence(
+            self.taken(evidence.inputs, case), outputs, strict, lenient, evidence.allowed, evidence.si_factors
+        )
         return Case(Comparison(case.tyre, read), certain=case.certain)
 
 

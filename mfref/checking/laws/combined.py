@@ -1,39 +1,30 @@
 """Laws of combined slip."""
 
-from typing import Any
-
 import numpy as np
 
 from mfref.checking.laws.law import Claim, Skip, Subject, equal, law
-from mfref.checking.points import Points
+from mfref.checking.points import Mask, Points
 from mfref.models.axes import reversed_in, sign
-from mfref.models.curves import X, Y
+from mfref.models.curves import CURVE_OF, X, Y
 
-_WEIGHT_SHIFTS = ("RHX1", "RHY1", "RHY2", "RVY1", "RVY2")
 _UNSHIFTED = "neither curve nor weight is shifted"
 
 
-def _other_slip(output: str) -> str:
-    return "alpha" if output == "Fx" else "kappa"
-
-
-def _unshifted(subject: Subject, at: Points) -> Any:
-    shifts = [
-        term.name for curve in (X, Y) if curve.output.name in subject.tyre.outputs for term in (curve.SH, curve.SV)
-    ]
+def _unshifted(subject: Subject, at: Points) -> Mask:
+    shifts = [term for curve in (X, Y) if curve.output.name in subject.tyre.outputs for term in (curve.SH, curve.SV)]
     return np.all(np.array(subject.reference(at, *shifts)) == 0, axis=0)
 
 
 def _upright(subject: Subject, output: str, at: Points) -> Points:
-    subject.require_zero(output, _WEIGHT_SHIFTS)
+    subject.require_zero(output, subject.tyre.version.weight_shifts)
     return subject.moved(at, gamma=0.0, phit=0.0)
 
 
 @law("reduces-to-pure", "Fx Fy Mz", "the method weighs by the slips as given, or no curve is shifted")
 def reduces_to_pure(subject: Subject, output: str, at: Points) -> Claim:
     """Where the other slip is zero, the output is its pure-slip value."""
-    subject.require(other := _other_slip(output))
-    tyre, pure = subject.tyre, output + "0"
+    subject.require(other := CURVE_OF[output].other_slip.name)
+    tyre, pure = subject.tyre, CURVE_OF[output].output.name
     if output == "Mz" and "s" in tyre.model.symbols:
         raise Skip("in this version Mz also holds Fx on an arm, and differs from Mz0")
     if any(variant.endswith("-only") for variant in tyre.variants):
@@ -47,8 +38,8 @@ def reduces_to_pure(subject: Subject, output: str, at: Points) -> Claim:
 @law("never-exceeds-pure", "Fx Fy", f"{_UNSHIFTED}, C <= 2 and -1 <= E <= 1")
 def never_exceeds_pure(subject: Subject, output: str, at: Points) -> Claim:
     """Adding the other slip never increases a force."""
-    subject.require(other := _other_slip(output))
-    at, curve = _upright(subject, output, at), X if output == "Fx" else Y
+    subject.require(other := CURVE_OF[output].other_slip.name)
+    at, curve = _upright(subject, output, at), CURVE_OF[output]
     C, E = subject.reference(at, curve.C, curve.E)
     # Only the similarity method moves along the curve, so only it needs the curve to be concave.
     concave = (C <= 2) & (abs(E) <= 1) if "similarity" in subject.tyre.variants else True
@@ -69,10 +60,10 @@ def friction_ellipse(subject: Subject, output: str, at: Points) -> Claim:
 @law("opposes-sliding", "Fx Fy Fx0 Fy0", f"{_UNSHIFTED}, C <= 2 and E <= 1")
 def opposes_sliding(subject: Subject, output: str, at: Points) -> Claim:
     """No force acts along the direction of sliding: in ISO axes, Fx kappa >= 0 and Fy alpha <= 0."""
-    curve = X if output[1] == "x" else Y
+    curve = CURVE_OF[output]
     subject.require(slip := curve.slip.name)
     at, axes = _upright(subject, output, at), reversed_in(subject.tyre.axes)
     C, E = subject.reference(at, curve.C, curve.E)
-    resisting = sign(output, axes) * sign(slip, axes) * (1 if curve is X else -1) * np.sign(at[slip])
+    resisting = sign(output, axes) * sign(slip, axes) * curve.iso_sign * np.sign(at[slip])
     low, high = np.where(resisting > 0, 0.0, -np.inf), np.where(resisting < 0, 0.0, np.inf)
     return Claim(at, subject(at)[output], low, high, _unshifted(subject, at) & (C <= 2) & (E <= 1))

@@ -10,21 +10,17 @@ from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, sett
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky
 
-from mfref.units.text import si_factor, si_unit
+from mfref.checking.points import Point
+from mfref.models.common import INPUTS
+from mfref.units.text import si_factor
 
-Point = dict[str, float]
 Spans = Mapping[str, tuple[float, float]]
-
-_STEPS = {"Fz": 1e-3, "kappa": 1e-4, "alpha": 1e-2, "gamma": 1e-2, "mu": 1e-2, "Vx": 0.1, "p": 1.0, "phit": 1e-2}
-_UNITS = {"Fz": "kN", "alpha": "deg", "gamma": "deg", "p": "kPa"}
 
 
 def _values(name: str, span: tuple[float, float]) -> st.SearchStrategy[float]:
     """Whole multiples of a small step, so that nothing underflows; the coarser, the simpler to shrink to."""
-    unit = _UNITS.get(name, "1")
-    fine = _STEPS[name] * si_factor(unit, si_unit(unit))
-    choices = []
-    for step in (fine * 1000 if name == "Fz" else fine * 100, fine):
+    unit, choices = si_factor(INPUTS[name].unit, INPUTS[name].si), []
+    for step in (unit, unit / 100):
         low, high = -int(-span[0] // step), int(span[1] // step)
         if low <= high:
             choices.append(st.integers(low, high).map(step.__mul__))
@@ -61,16 +57,8 @@ def _run(test: Callable[[Point], None], strategy: st.SearchStrategy[Point], exam
 def drawn_points(spans: Spans, count: int) -> list[Point]:
     """They are gathered first and run as one batch, because starting a candidate can take far longer than a point."""
     points: list[Point] = []
-
-    def gather(point: Point) -> None:
-        points.append(point)
-
-    _run(
-        gather,
-        st.fixed_dictionaries({name: _values(name, span) for name, span in spans.items()}),
-        count,
-        Phase.generate,
-    )
+    strategy = st.fixed_dictionaries({name: _values(name, span) for name, span in spans.items()})
+    _run(lambda point: points.append(point), strategy, count, Phase.generate)
     return points
 
 

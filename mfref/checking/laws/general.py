@@ -3,18 +3,11 @@
 import numpy as np
 
 from mfref.checking.laws.law import Claim, Skip, Subject, equal, law
-from mfref.checking.points import SLIPS, Points
+from mfref.checking.points import Points
 from mfref.models.axes import MIRROR, sign
+from mfref.models.common import SLIPS
 
 _FORCES = "Fx Fy Mx My Mz Fx0 Fy0 Mz0"
-_ONE_SIDED = {
-    "pac89": "a9 a10 a12 a13 c12 c13 c16 c17",
-    "pac94": "a8 a9 a11 a12 a17 c11 c12 c14 c15 c20",
-    **dict.fromkeys(
-        ("mf52", "mf61", "mf62"),
-        "PHY1 PHY2 PVY1 PVY2 PEY3 RHX1 RBY3 RVY1 RVY2 QSX1 QBZ4 QDZ3 QDZ6 QDZ7 QEZ4 QHZ1 QHZ2 SSZ1",
-    ),
-}
 
 
 @law("zero-load", _FORCES)
@@ -30,7 +23,7 @@ def mirror(subject: Subject, output: str, at: Points) -> Claim:
     """Reversing slip angle, camber and turn slip reverses Fy, Mx and Mz, and keeps Fx and My."""
     if not MIRROR & set(subject.inputs) or MIRROR & set(subject.fixed):
         raise Skip("the candidate cannot be given a mirrored point")
-    subject.require_zero(output, _ONE_SIDED.get(subject.tyre.version.name, "").split())
+    subject.require_zero(output, [key for key in subject.tyre.version.coefficients.values() if key.one_sided])
     mirrored = {name: sign(name, MIRROR) * values + 0.0 for name, values in at.items()}
     inside = [
         (subject.spans[name][0] <= values) & (values <= subject.spans[name][1]) for name, values in mirrored.items()

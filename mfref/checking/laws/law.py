@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mfref.checking.domain import Domain, within
-from mfref.checking.points import Array, Points
+from mfref.checking.points import Array, Mask, Points
 from mfref.numeric import Function
+from mfref.symbolic import Coefficient, Term
 from mfref.tyre import SiTyre
 
 
@@ -17,12 +18,14 @@ class Claim(NamedTuple):
 
     at: Points
     value: Array
-    low: Any
-    high: Any
-    applies: Any = True
+    low: Array | float
+    high: Array | float
+    applies: Mask | bool = True
 
 
-def equal(at: Points, value: Array, expected: Any, applies: Any = True, slack: Any = 0.0) -> Claim:
+def equal(
+    at: Points, value: Array, expected: Array | float, applies: Mask | bool = True, slack: Array | float = 0.0
+) -> Claim:
     return Claim(at, value, expected - slack, expected + slack, applies)
 
 
@@ -42,7 +45,7 @@ class Subject:
         fixed: Mapping[str, float],
         takes_quantities: bool,
     ) -> None:
-        self.tyre, self.inputs, self.outputs, self.fixed = tyre, tuple(domain.sizes), tuple(outputs), fixed
+        self.tyre, self.inputs, self.outputs, self.fixed = tyre, tuple(domain.si_factors), tuple(outputs), fixed
         self.takes_quantities = takes_quantities
         self.spans = {name: domain.usual(name) for name in self.inputs}
         self._limits = {name: domain.whole(name) for name in self.inputs}
@@ -68,13 +71,13 @@ class Subject:
             self._answers[key] = {name: np.where(inside, outputs[name], np.nan) for name in self.outputs}
         return self._answers[key]
 
-    def reference(self, at: Points, *terms: Any) -> tuple[Array, ...]:
+    def reference(self, at: Points, *terms: str | Term) -> tuple[Array, ...]:
         names = tuple(map(str, terms))
         if names not in self._functions:
             self._functions[names] = self.tyre.function(names, [*self.inputs, *self.fixed])
         return self._functions[names](*(at[name] for name in self.inputs), *self.fixed.values())
 
-    def moved(self, at: Points, **changes: Any) -> Points:
+    def moved(self, at: Points, **changes: Array | float) -> Points:
         """The points with some inputs changed. An input that the candidate lacks stays where it is."""
         return {name: np.broadcast_to(changes.get(name, values), values.shape) + 0.0 for name, values in at.items()}
 
@@ -82,11 +85,10 @@ class Subject:
         if absent := [name for name in names if name not in (*self.inputs, *self.outputs)]:
             raise Skip(f"the candidate has no {absent[0]}")
 
-    def require_zero(self, output: str, names: Iterable[str]) -> None:
+    def require_zero(self, output: str, keys: Iterable[Coefficient]) -> None:
         """Skip unless those of these coefficients that reach the output are zero."""
-        reaching = {symbol.name: symbol for symbol in self.tyre.model.upstream([self.tyre.symbol(output)])}
-        values: Mapping[Any, float] = self.tyre.binding.values
-        if present := [name for name in names if name in reaching and values.get(reaching[name])]:
+        reaching = self.tyre.model.upstream([self.tyre.symbol(output)])
+        if present := [key for key in keys if key in reaching and self.tyre.binding.values.get(key)]:
             raise Skip(f"{present[0]} is not zero")
 
 

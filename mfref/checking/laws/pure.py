@@ -1,12 +1,10 @@
 """Laws of one Magic Formula curve, in pure slip."""
 
-from typing import Any
-
 import numpy as np
 
 from mfref.checking.laws.law import Claim, Skip, Subject, equal, law
-from mfref.checking.points import Array, Points
-from mfref.models.curves import CURVES
+from mfref.checking.points import Array, Mask, Points
+from mfref.models.curves import CURVE_OF
 
 _CURVED = "Fx Fy Mz Fx0 Fy0 Mz0"
 _PURE = "the output is one Magic Formula curve at that point"
@@ -17,12 +15,12 @@ class PureCurve:
 
     def __init__(self, subject: Subject, output: str, at: Points) -> None:
         self.subject, self.output = subject, output
-        self.curve = curve = next(curve for curve in CURVES if curve.output.name == output[:2] + "0")
+        self.curve = curve = CURVE_OF[output]
         if curve.x not in subject.tyre.model.equations:
             raise Skip(f"{output} of {subject.tyre.version.title} is not one Magic Formula curve")
         self.slip = curve.slip.name
         subject.require(self.slip)
-        self.at = subject.moved(at, **{"alpha" if self.slip == "kappa" else "kappa": 0.0}, phit=0.0)
+        self.at = subject.moved(at, **{curve.other_slip.name: 0.0}, phit=0.0)
         self.B, self.C, D, self.E, self.SH, SV, self.x, *_ = self._terms(self.at)
         self.D, self.SV = (subject.tyre.sign(output) * factor for factor in (D, SV))  # in the candidate's axes
 
@@ -30,7 +28,7 @@ class PureCurve:
         c = self.curve
         return self.subject.reference(at, c.B, c.C, c.D, c.E, c.SH, c.SV, c.x, c.output, self.output)
 
-    def along(self, x: Array) -> tuple[Points, Array, Any]:
+    def along(self, x: Array) -> tuple[Points, Array, Mask]:
         """The points at this shifted slip, the candidate's value there less SV, and where that is the pure curve."""
         tyre = self.subject.tyre
         slip = np.clip(np.nan_to_num(tyre.sign(self.slip) * (x - self.SH)), *self.subject.spans[self.slip])
@@ -39,7 +37,7 @@ class PureCurve:
         is_pure = np.isclose(reached, x, rtol=1e-9, atol=1e-15) & np.isclose(pure, combined, rtol=1e-12) & (B == self.B)
         return at, self.subject(at)[self.output] - self.SV, is_pure & (self.D != 0)
 
-    def peak(self) -> tuple[Array, Any]:
+    def peak(self) -> tuple[Array, Mask]:
         """The shifted slip of the peak on each point's side, and where there is one."""
         exists = (self.C > 1) & (self.E < 1) & (self.x != 0)
         goal, low, high = np.tan(np.pi / 2 / self.C), np.zeros_like(self.C), np.full_like(self.C, 1e3)
@@ -92,7 +90,7 @@ def small_slip_slope(subject: Subject, output: str, at: Points) -> Claim:
 @law("asymptote", _CURVED, f"{_PURE}, and E < 1")
 def asymptote(subject: Subject, output: str, at: Points) -> Claim:
     """At large slip the output is within C D / (min(1, 1 - E) B x) of D sin(C pi / 2)."""
-    subject.require(slip := "kappa" if output[1] == "x" else "alpha")
+    subject.require(slip := CURVE_OF[output].slip.name)
     far = np.where(at[slip] < 0, *subject.spans[slip])
     curve = PureCurve(subject, output, subject.moved(at, **{slip: far}))
     there, value, pure = curve.along(curve.x)

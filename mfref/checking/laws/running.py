@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mfref.checking.candidates.runner import Raised, Runner
 from mfref.checking.comparison import Comparison, described, point_of
@@ -13,9 +12,10 @@ from mfref.checking.domain import Domain
 from mfref.checking.laws import laws_of
 from mfref.checking.laws.drawing import drawn_points, shrunk
 from mfref.checking.laws.law import Claim, Law, Skip, Subject
-from mfref.checking.points import SLIPS, Point, Points, even_shares, slip_values
+from mfref.checking.points import Mask, Point, Points, even_shares, slip_values
 from mfref.checking.report import LawResult
 from mfref.errors import ParameterError
+from mfref.models.common import SLIPS
 
 _FIXED, _DRAWN = 24, 24
 _SHRINKING_SECONDS = 2.0
@@ -111,10 +111,10 @@ class LawRunner:
         return claims if isinstance(claims, list) else [claims]
 
     @staticmethod
-    def _breaches(claims: list[Claim], margin: float) -> Iterator[NDArray[np.bool_]]:
+    def _breaches(claims: list[Claim], margin: float) -> Iterator[Mask]:
         for claim in claims:
             yield _testable(claim) & ((claim.value < claim.low - margin) | (claim.value > claim.high + margin))
 
 
-def _testable(claim: Claim) -> NDArray[np.bool_]:
+def _testable(claim: Claim) -> Mask:
     return np.asarray(claim.applies & ~(np.isnan(claim.value) | np.isnan(claim.low) | np.isnan(claim.high)))

@@ -9,9 +9,8 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from mfref.checking.comparison import Comparison
-from mfref.checking.points import SLIPS
 from mfref.checking.report import Report
-from mfref.models.common import INPUTS
+from mfref.models.common import INPUTS, SLIPS
 from mfref.tyre.limits import shown
 from mfref.units.text import example_unit, si_factor
 

@@ -97,6 +97,8 @@ def version(
             nominal_load=k.FNOMIN,
             radius=k.UNLOADED_RADIUS,
             weights=(k.RBX1, k.RCX1, k.RBY1, k.RCY1),
+            weight_shifts=(k.RHX1, k.RHY1, k.RHY2, k.RVY1, k.RVY2),
+            special_values={"Fz": (k.FNOMIN, k.FNOMIN * k.LFZO), "Vx": (k.VXLOW,)},
             default_inputs={"Vx": (k.LONGVL,), "p": (k.INFLPRES, k.NOMPRES)},
             # Forces feel the size of the speed only through eps_V, so any speed well above that will do.
             stand_ins={"Vx": {state.Vcx: 1e3}, "p": {state.dpi: 0.0}},
