@@ -1,6 +1,6 @@
 """Everything that mfref raises or warns of."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -69,3 +69,11 @@ def quoted(text: object, limit: int = 60) -> str:
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
     return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+
+
+def aligned(rows: Iterable[Sequence[str]], *, right: Container[int] = ()) -> str:
+    """Rows as columns of text, of which those in `right` are aligned to the right."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "  ".join(f"{{:{'>' if index in right else '<'}{width}}}" for index, width in enumerate(widths))
+    return "\n".join(layout.format(*row).rstrip() for row in rows)

@@ -2,15 +2,14 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import click
 import numpy as np
 
 from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options
-from mfref.cli.printing import note, say_columns
-from mfref.cli.sweeps import grid, single_values, typed_values
-from mfref.errors import UsageError, printable
+from mfref.cli.printing import note, say
+from mfref.cli.sweeps import Array, grid, typed_quantities, typed_values
+from mfref.errors import UsageError, aligned, printable
 from mfref.models.common import INPUTS
 from mfref.tyre import SiTyre, load_si
 from mfref.units.text import si_factor
@@ -81,19 +80,19 @@ def _from_table(
     carpet: str | None,
     wheel: str | None,
     typed: Mapping[str, Sequence[str]],
-) -> dict[str, Any]:
-    from mfref.formats.tables import read_table
+) -> dict[str, Array]:
+    from mfref.measured import Reader, in_axes
 
-    table = read_table(path, units=pairs(unit, "--unit"), constants=single_values(typed), carpet=carpet, wheel=wheel)
+    table = Reader(pairs(unit, "--unit"), typed_quantities(typed), carpet, wheel).table(path)
     for remark in table.notes:
         note(remark)
-    inputs = tyre.columns_of(table)
+    inputs = in_axes(table, tyre.axes)
     if not inputs.keys() & INPUTS.keys():
         raise UsageError(f"{table.name} has no column that is an input: {', '.join(tyre.inputs)}.")
     return {name: inputs[name] for name in INPUTS if name in inputs}
 
 
-def _print_table(columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
+def _print_table(columns: Mapping[str, Array], units: Mapping[str, str]) -> None:
     shown = {name: "deg" if name in INPUTS and unit == "rad" else unit for name, unit in units.items()}
     headers = [f"{name} [{unit}]" for name, unit in shown.items()]
     widths = [max(len(header), 12) for header in headers]
@@ -105,7 +104,7 @@ def _print_table(columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
         sys.stdout.write(row_format * len(part) % tuple(part.ravel().tolist()))
 
 
-def _print_json(tyre: SiTyre, columns: Mapping[str, Any], units: Mapping[str, str]) -> None:
+def _print_json(tyre: SiTyre, columns: Mapping[str, Array], units: Mapping[str, str]) -> None:
     import orjson
 
     document = {
@@ -118,7 +117,7 @@ def _print_json(tyre: SiTyre, columns: Mapping[str, Any], units: Mapping[str, st
     sys.stdout.buffer.write(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE))
 
 
-def _print_terms(tyre: SiTyre, columns: Mapping[str, Any]) -> None:
+def _print_terms(tyre: SiTyre, columns: Mapping[str, Array]) -> None:
     rows = []
     for name, (value,) in columns.items():
         symbol = tyre.symbol(name)
@@ -126,4 +125,4 @@ def _print_terms(tyre: SiTyre, columns: Mapping[str, Any]) -> None:
         other = symbol.si.replace("rad", "deg") if name != "omega" else symbol.si
         converted = f"= {value / si_factor(other, symbol.si):.6g} {other}" if other != symbol.si else ""
         rows.append((name, f"{value:.9g}", symbol.si, converted, symbol.meaning))
-    say_columns(rows, right=[1])
+    say(aligned(rows, right=[1]))

@@ -9,11 +9,11 @@ import click
 
 from mfref.cli.options import format_option, input_options, names, pairs, refuse_overwriting, table_options
 from mfref.cli.printing import say
-from mfref.cli.sweeps import single_values
+from mfref.cli.sweeps import typed_quantities
 from mfref.errors import FileError, UnitError, UsageError, quoted
-from mfref.fitting import DEFAULT_MODEL, LOSSES, fit
+from mfref.estimation import LOSSES
+from mfref.fitting import DEFAULT_MODEL, fit
 from mfref.formats.parameter_files import is_parameter_source
-from mfref.formats.tables import read_table
 from mfref.models import NAMES, version_named
 from mfref.models.axes import AXES, SIDES
 from mfref.parameters import ParameterSet, Value
@@ -72,10 +72,13 @@ def command(
     _check_target(out, blank.model)
     starts = _values(blank, [text for text in start if text not in sets], "--start")
     held = dict.fromkeys(_key(blank, name) for name in names(text for text in fix if "=" not in text))
-    units, constants = pairs(unit, "--unit"), single_values(typed)
     result = fit(
-        [read_table(path, units=units, constants=constants, carpet=carpet, wheel=wheel) for path in data],
+        data,
         blank.model,
+        units=pairs(unit, "--unit"),
+        constants=typed_quantities(typed),
+        carpet=carpet,
+        wheel=wheel,
         axes=axes,
         side=side,
         variant=variant,

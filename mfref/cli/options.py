@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
 from mfref.errors import FileError, UsageError, quoted
 from mfref.models.axes import AXES, SIDES
 from mfref.models.common import INPUTS
-from mfref.units.text import example_unit
 
-Command = Callable[..., Any]
+Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
 
 
@@ -37,8 +35,7 @@ input_options = _all(
             name,
             multiple=True,
             metavar="VALUE",
-            help=symbol.meaning.capitalize()
-            + ("." if name == "mu" else f", in {example_unit(symbol.si)} or the like."),
+            help=symbol.meaning.capitalize() + ("." if name == "mu" else f", in {symbol.unit} or the like."),
         )
         for name, symbol in INPUTS.items()
     )

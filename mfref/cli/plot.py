@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import click
 
+from mfref import plot
 from mfref.cli.options import input_options, names, pairs, refuse_overwriting, table_options, tyre_options
 from mfref.cli.printing import note
-from mfref.cli.sweeps import typed_values
-from mfref.plot.figures import draw
+from mfref.cli.sweeps import typed_quantities
+from mfref.plot.figures import format_of
 from mfref.plot.kinds import KINDS
-from mfref.plot.saving import format_of, save
 
 
 @click.command("plot")
@@ -57,10 +57,9 @@ def command(
     """
     format_of(out)
     refuse_overwriting([out], sources)
-    figure, notes = draw(
-        kind,
-        sources,
-        typed_values(typed),
+    figure = getattr(plot, kind)(
+        *sources,
+        **typed_quantities(typed),
         outputs=names(outputs),
         against=names(against),
         title=title,
@@ -74,6 +73,6 @@ def command(
         wheel=wheel,
         show_in=names(show_in),
     )
-    for remark in notes:
+    for remark in figure.notes:
         note(remark)
-    save(figure, out, dpi=dpi)
+    plot.save(figure, out, dpi=dpi)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import click
 
 from mfref.cli.options import tyre_options
-from mfref.cli.printing import say, say_columns
+from mfref.cli.printing import say
+from mfref.errors import aligned
 from mfref.formats.parameter_files import bundled_names, read_parameters
 from mfref.tyre import SiTyre, load_si
 from mfref.tyre.audit import audit
@@ -20,20 +21,22 @@ def command(source: str | None, variant: Sequence[str], axes: str | None, side: 
     """List the bundled sets, or show one set's coefficients, units, ranges and sources, and audit it."""
     if source is None:
         sets = map(read_parameters, bundled_names())
-        say_columns((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets)
+        say(aligned((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets))
         return
     tyre = load_si(source, variant=variant, axes=axes, side=side)
     _summary(tyre)
     say("\nCoefficients")
-    say_columns(
-        (
-            ("", key, f"{value.magnitude:.15g}", value.unit, tyre.parameters.coefficient(key).meaning, value.source)
-            for key, value in tyre.parameters.values.items()
-        ),
-        right=[2],
+    say(
+        aligned(
+            (
+                ("", key, f"{value.magnitude:.15g}", value.unit, tyre.parameters.coefficient(key).meaning, value.source)
+                for key, value in tyre.parameters.values.items()
+            ),
+            right=[2],
+        )
     )
     say("\nVariants (* in force)")
-    say_columns(("*" if each.name in tyre.variants else "", each.name, each.meaning) for each in tyre.version.variants)
+    say(aligned(("*" if each.name in tyre.variants else "", each.name, each.meaning) for each in tyre.version.variants))
     remarks = sorted(audit(tyre), key=lambda remark: remark.level)
     problems = sum(remark.level == "problem" for remark in remarks)
     say(f"\nAudit: {problems or 'no'} problem{'' if problems == 1 else 's'}")
@@ -55,4 +58,6 @@ def _summary(tyre: SiTyre) -> None:
         "Outputs": ", ".join(tyre.outputs) or "no forces or moments",
         "Range": "; ".join(ranges) or "not stated",
     }
-    say_columns([*(fact for fact in facts.items() if fact[1]), *(("Changed", change) for change in parameters.changes)])
+    say(
+        aligned([*(fact for fact in facts.items() if fact[1]), *(("Changed", change) for change in parameters.changes)])
+    )

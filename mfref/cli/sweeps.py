@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mfref.errors import UnitError, UsageError, quoted
 from mfref.models.common import INPUTS
+from mfref.units.gate import Typed
 from mfref.units.text import parse_number, si_factor, split_quantity
 
 MOST_POINTS = 20_000_000
@@ -28,11 +29,16 @@ def typed_values(options: Mapping[str, Sequence[str]]) -> dict[str, Array]:
             if sweeps:
                 values[name] = np.concatenate([_spaced(*sweep) for sweep in sweeps])
         except UnitError as error:
-            hint = " For a list, repeat the option." if "comma" in str(error) else ""
+            hint = " For a list, repeat the option." if any("," in part for part in parts) else ""
             faults.append(f"\n  --{name} ({INPUTS[name].meaning}): {error}{hint}")
     if faults:
         raise UnitError(f"Cannot use {len(faults)} of the inputs.{''.join(faults)}")
     return {name: values[name] for name in INPUTS if name in values}
+
+
+def typed_quantities(options: Mapping[str, Sequence[str]]) -> dict[str, Typed]:
+    """`typed_values`, for a public function."""
+    return {name: Typed(values, INPUTS[name].si) for name, values in typed_values(options).items()}
 
 
 def single_values(options: Mapping[str, Sequence[str]]) -> dict[str, float]:

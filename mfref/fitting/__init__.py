@@ -1,6 +1,6 @@
 """From measurements to coefficients.
 
-`measurements` pools the tables, `draft` decides what they can give, `stages` fits it with `solver`, and `record` and
+`measurements` pools the tables, `draft` decides what they can give, `fitter` runs each `search`, and `record` and
 `result` write down what came of it. This module is imported with mfref, so it imports the rest only when called.
 """
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from mfref.tyre import TyreLike
 
 DEFAULT_MODEL = "mf61"
-LOSSES = ("linear", "soft_l1", "huber", "cauchy")
 
 
 def fit(
@@ -53,14 +52,15 @@ def fit(
     from threadpoolctl import threadpool_limits
 
     from mfref.fitting.draft import Draft
-    from mfref.fitting.measurements import Measurements, read_tables
+    from mfref.fitting.fitter import Fitter
+    from mfref.fitting.measurements import Measurements
     from mfref.fitting.options import FitOptions
     from mfref.fitting.record import recorded
     from mfref.fitting.result import assessed
-    from mfref.fitting.stages import Fitter
+    from mfref.measured import Reader
 
     options = FitOptions(model, variant, side, start, fix)
-    tables = read_tables(data, units or {}, constants or {}, carpet, wheel)
+    tables = Reader(units, constants, carpet, wheel).tables(data if isinstance(data, list | tuple) else [data])  # type: ignore[list-item]
     draft = Draft(options, Measurements(tables, options.blank, axes))
     # Numpy's and scipy's threads of linear algebra would only wait for each other.
     with threadpool_limits(1):

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from mfref.errors import UsageError
-from mfref.fitting.levels import Array
 from mfref.fitting.measurements import Measurements, inputs_of
 from mfref.fitting.options import FitOptions
-from mfref.fitting.samples import OWN_SLIP, Samples, slip_step
+from mfref.fitting.samples import Samples, slip_step
+from mfref.measured.levels import Array
+from mfref.models import typical
+from mfref.models.common import SLIPS
+from mfref.models.curves import CURVE_OF, X, Y
 from mfref.parameters import Value
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
-
-_USUAL_RADIUS = 0.3
 
 
 class Draft:
@@ -34,8 +35,7 @@ class Draft:
         if not self.samples:
             raise UsageError("There is nothing to fit." + "".join(f"\n  {reason}" for reason in self._reasons))
         self.notes += self._reasons
-        if self.version.range_keys:
-            values |= self._references(values)
+        values |= self._references(values)
         self.setup = Setup(
             replace(options.given, values=values, variants=variants), (), "iso", options.side, unfinished=True
         )
@@ -61,8 +61,26 @@ class Draft:
 
     def beyond_reach(self) -> set[str]:
         """Coefficients that cannot even be tried, since they multiply something that the set will lack."""
-        speed = {"QSY3", "QSY4"} if "Vx" not in self.data.inputs else set()
-        return speed | (set() if self.has("Fx") else {"QSY2"})
+        needs = {key: need for recipe in self.recipes.values() for key, need in recipe.multiplies.items()}
+        return {key for key, need in needs.items() if not (need in self.data.inputs or self.has(need))}
+
+    def valid_ranges(self) -> dict[str, tuple[float, float]]:
+        """What the fitted rows span, in SI and ISO axes. What they do not test keeps the start's range."""
+        ranges = {}
+        for name in self.data.inputs:
+            values = self.column(name)
+            if name == "Fz":
+                values = values[values > 0]
+            low, high = float(values.min()), float(values.max())
+            if name in SLIPS:
+                low, high = (-high, high) if self.data.is_unsigned else (min(low, 0.0), max(high, 0.0))
+            ranges[name] = (low + 0.0, high + 0.0)
+        if origin := self.options.origin:
+            untested = [curve.slip.name for curve in (X, Y) if not self.rows_of(curve.combined.name)]
+            ranges |= {name: ends for name, ends in origin.ranges.items() if name in untested or name not in ranges}
+        if "gamma" in self.version.inputs:
+            ranges.setdefault("gamma", (0.0, 0.0))
+        return ranges
 
     def _leave_out(self, reason_for: Callable[[Samples], str | None]) -> None:
         for output, rows in list(self.samples.items()):
@@ -75,24 +93,24 @@ class Draft:
             return f"{self.version.title} does not have it"
         if not rows.measured.any() or not rows.inputs.get("Fz", np.ones(1)).any():
             return "it or the load is 0 in every row"
-        if rows.force in OWN_SLIP and not rows.sweeps:
-            slip = OWN_SLIP[rows.force]
-            step = shown(slip, slip_step(rows.force))
+        if rows.force in CURVE_OF and not rows.sweeps:
+            slip = rows.curve.slip.name
+            step = shown(slip, slip_step(rows.curve))
             return f"that needs three or more sizes of {slip}, at least {step} apart. Is its unit right?"
         return None
 
     def _without_force(self, rows: Samples) -> str | None:
-        if self.version.range_keys and rows.force in ("Mz", "Mx") and not self.has("Fy"):
-            return f"{self.version.title} builds it on Fy, so add data of Fy, or start from a set that has it"
+        if (force := self.recipes[rows.force].builds_on) and not self.has(force):
+            return f"{self.version.title} builds it on {force}, so add data of {force}, or start from a set that has it"
         return None
 
     def _coupling(self, values: dict[str, Value]) -> tuple[str, ...]:
         """The variant for combined slip, where the default will not do. Adds the weights that it needs to `values`."""
         methods = self.version.methods
         chosen = [name for name in self.options.given.variants if name in methods]
-        coupled = [rows.output for rows in self.samples.values() if rows.force in OWN_SLIP and rows.shows_coupling]
+        coupled = [rows.output for rows in self.samples.values() if rows.force in CURVE_OF and rows.shows_coupling]
         lacking = [force for force in ("Fx", "Fy") if not self.has(force)]
-        weighted = "cosine" in (chosen or methods) and (
+        weighted = self.version.weighted_method in (chosen or methods) and (
             coupled or chosen or any(key.name in values for key in self.version.weights)
         )
         if weighted and not ("Fx" in lacking and "Mz" in self.samples):
@@ -122,20 +140,25 @@ class Draft:
         return ("uncoupled",)
 
     def _references(self, given: Mapping[str, Value]) -> dict[str, Value]:
-        """The values that MF 5.2 and later scale by. No fit can find them."""
-        loads = self.column("Fz")
-        found = {"FNOMIN": ((loads[loads > 0].min() + loads.max()) / 2, "the middle of the data's loads")}
-        for key, name in (("NOMPRES", "p"), ("INFLPRES", "p"), ("LONGVL", "Vx")):
+        """The values that the equations scale by. No fit can find them."""
+        version, found = self.version, {}
+        if version.nominal_load:
+            loads = self.column("Fz")
+            found[version.nominal_load] = (loads[loads > 0].min() + loads.max()) / 2, "the middle of the data's loads"
+        for name, keys in reversed(list(version.default_inputs.items())):
             if name in self.data.inputs:
-                found[key] = (np.median(np.abs(self.column(name))), f"the median of the data's {name}")
-        if any(self.rows_of(moment) for moment in ("Mx", "My", "Mz")):
-            found["UNLOADED_RADIUS"] = (_USUAL_RADIUS, "assumed; the moments fit as well with any radius")
+                found |= dict.fromkeys(
+                    keys[::-1], (np.median(np.abs(self.column(name))), f"the median of the data's {name}")
+                )
+            elif name in inputs_of(version) and keys[-1].name not in given:
+                self.notes.append(
+                    f"The data gives no {name}, so the set has no {keys[-1]}. Other programs may need one."
+                )
+        if version.radius and any(self.rows_of(moment) for moment in ("Mx", "My", "Mz")):
+            found[version.radius] = typical.RADIUS, "assumed; the moments fit as well with any radius"
         values = {}
         for key, (number, why) in found.items():
-            if key not in given and number > 0:
-                values[key] = Value(float(f"{number:.3g}"), self.version.keys[key].si, why)
-                self.notes.append(f"{key} = {values[key]}: {why}. Set another with --fix {key}=VALUE.")
-        for key, name in (("NOMPRES", "p"), ("LONGVL", "Vx")):
-            if key not in (*given, *values) and name not in self.data.inputs and name in inputs_of(self.version):
-                self.notes.append(f"The data gives no {name}, so the set has no {key}. Other programs may need one.")
+            if key.name not in given and number > 0:
+                values[key.name] = Value(float(f"{number:.3g}"), key.si, why)
+                self.notes.append(f"{key} = {values[key.name]}: {why}. Set another with --fix {key}=VALUE.")
         return values

@@ -2,38 +2,30 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from mfref.errors import MfrefWarning, RangeError, UnitError, UsageError, quoted, suggestion
-from mfref.fitting.levels import SLIPS, Array, as_planned, at_rest
+from mfref.errors import MfrefWarning, RangeError, UsageError
 from mfref.fitting.samples import Samples
-from mfref.fitting.signs import backwards, mended
-from mfref.formats.tables import Table, as_unsigned_carpet, read_table
-from mfref.models.axes import reversed_in, sign
-from mfref.models.common import INPUTS, OUTPUTS
+from mfref.formats.tables import Note, Table
+from mfref.measured import in_axes, negated
+from mfref.measured.levels import Array, as_planned, at_rest
+from mfref.models.axes import AXES, reversed_in
+from mfref.models.common import INPUTS, OUTPUTS, SLIPS
+from mfref.models.curves import CURVE_OF
 from mfref.models.version import Version
 from mfref.tyre.limits import Limits, shown
 from mfref.tyre.setup import Setup
 
 _LIKELY_PER_CENT = 3.0
-
-
-def read_tables(
-    data: Any, units: Mapping[str, str], constants: Mapping[str, object], carpet: str | None, wheel: str | None
-) -> list[Table]:
-    sources = data if isinstance(data, list | tuple) else [data]
-    if not sources:
-        raise UsageError("There is no data to fit. Give a table or a list of them.")
-    numbers = {name: _constant(name, given) for name, given in constants.items()}
-    tables = [read_table(source, units=units, constants=numbers, carpet=carpet, wheel=wheel) for source in sources]
-    names = [table.name for table in tables]
-    return [
-        replace(table, name=f"{table.name} ({index + 1})") if names.count(table.name) > 1 else table
-        for index, table in enumerate(tables)
-    ]
+# A table with less of the greatest force than this may show only drag or an offset.
+_CLEAR_SHARE = 0.3
+_SYMPTOMS = {
+    "Fz": "the load has the other sign",
+    "Fx": "Fx falls as kappa grows",
+    "Fy": "Fy has the other sign against alpha",
+    "Mz": "Mz has the other sign against small alpha",
+}
 
 
 def inputs_of(version: Version) -> list[str]:
@@ -41,25 +33,16 @@ def inputs_of(version: Version) -> list[str]:
     return [name for name in version.inputs if name not in version.unfitted_inputs]
 
 
-def _constant(name: str, given: object) -> Any:
-    from mfref.units.gate import in_si
-
-    if name not in INPUTS:
-        raise UsageError(f"The constant {quoted(name)} is not an input. {suggestion(name, INPUTS)}")
-    try:
-        return in_si(given, INPUTS[name].si)
-    except UnitError as error:
-        raise UnitError(f"The constant {name} ({INPUTS[name].meaning}): {error}") from None
-
-
 class Measurements:
     """`blank` is the model without coefficients, in ISO axes; `axes` are those that the data is said to be in."""
 
     def __init__(self, tables: Sequence[Table], blank: Setup, axes: str | None) -> None:
-        self.tables = [as_unsigned_carpet(table) or table for table in tables]
+        if not tables:
+            raise UsageError("There is no data to fit. Give a table or a list of them.")
+        self.tables = tables
         self.notes = [note for table in self.tables for note in table.notes]
         self._blank, self._axes = blank, axes or "iso"
-        self._columns = [_negated(table.columns, reversed_in(table.axes or self._axes)) for table in self.tables]
+        self._columns = [in_axes(table, "iso", assumed=axes) for table in self.tables]
         given = {name for columns in self._columns for name in columns}
         self.inputs = [name for name in inputs_of(blank.version) if name in (*given, "Fz", *SLIPS)]
         self._note_ignored([name for name in INPUTS if name in given and name not in self.inputs])
@@ -106,10 +89,11 @@ class Measurements:
                     raise UsageError(
                         f'{table.name} gives no load. Add a column Fz, or --Fz 4kN (constants={{"Fz": Q(4, "kN")}}).'
                     )
-                value = float(np.median(np.concatenate(known))) if name in ("p", "Vx") else self._blank.defaults[name]
+                if (value := INPUTS[name].default) is None:
+                    value = float(np.median(np.concatenate(known)))
+                    text = f"{table.name} gives no {name}; took the others' median, {shown(name, value)}."
+                    self.notes.append(Note(text, f"median {name}"))
                 columns[name] = np.full(len(table), value)
-                if name in ("p", "Vx"):
-                    self.notes.append(f"{table.name} gives no {name}; took the others' median, {shown(name, value)}.")
 
     def _mend_signs(self) -> None:
         """Only where the format does not define them."""
@@ -119,11 +103,11 @@ class Measurements:
         wrong = {}
         if "Fz" in self.inputs:
             wrong["Fz"] = bool(np.median(np.concatenate([self._columns[index]["Fz"] for index in unsure])) < 0)
-        wrong |= backwards(self._pooled(unsure, sizes_of_load=True), [table.name for table in self.tables])
+        wrong |= _backwards(self._pooled(unsure, sizes_of_load=True), [table.name for table in self.tables])
         if any(wrong.values()):
-            turn, message = mended(self._axes, wrong)
+            turn, message = _mended(self._axes, wrong)
             for index in unsure:
-                self._columns[index] = _negated(self._columns[index], turn)
+                self._columns[index] = negated(self._columns[index], turn)
             self.notes.append(message)
             warnings.warn(message, MfrefWarning, stacklevel=4)
 
@@ -133,7 +117,7 @@ class Measurements:
             for name in self.inputs:
                 if fault := limits.fault(name, columns[name], 1.0):
                     raise RangeError(f"{table.name}, {name}: {fault}")
-            if (largest := np.abs(columns["kappa"]).max()) > _LIKELY_PER_CENT:
+            if (largest := np.abs(columns.get("kappa", 0)).max()) > _LIKELY_PER_CENT:
                 self.notes.append(f"{table.name}: kappa reaches {largest:g} as a ratio. Is it in per cent?")
 
     def _pooled(self, indices: Sequence[int], *, sizes_of_load: bool = False) -> dict[str, Samples]:
@@ -146,15 +130,47 @@ class Measurements:
                 measured = np.concatenate([columns[output] for columns in having.values()])
                 lengths = [len(self.tables[index]) for index in having]
                 tests = [_kind_of_test(columns, output) for columns in having.values()]
-                rows = Samples(output, inputs, measured, np.repeat([*having], lengths), np.repeat(tests, lengths))
+                rows = Samples(output, inputs, measured, np.repeat(tests, lengths), np.repeat([*having], lengths))
                 given = ~np.isnan(measured)
                 if given.any():
                     pooled[output] = rows if given.all() else rows[given]
         return pooled
 
 
-def _negated(columns: Mapping[str, Array], turn: frozenset[str]) -> dict[str, Array]:
-    return {name: values if sign(name, turn) > 0 else -values for name, values in columns.items()}
+def _backwards(samples: Mapping[str, Samples], names: Sequence[str]) -> dict[str, bool]:
+    """For each force or Mz that shows a curve, whether it runs against ISO axes. `names` are the tables'."""
+    found = {}
+    for rows in samples.values():
+        if rows.force in CURVE_OF and rows.curve.slip.name in rows.inputs and rows.sweeps:
+            peak, slope = rows.shape()
+            found[rows.force] = slope * rows.curve.iso_sign < 0
+            # Single sweeps of Mz can be mostly offset, so only the forces are judged table by table.
+            parts = {} if rows.force == "Mz" else {i: rows[rows.tables == i] for i in np.unique(rows.tables)}
+            shapes = {names[index]: part.shape() for index, part in parts.items() if part.sweeps}
+            clear = {name: shape for name, shape in shapes.items() if shape.peak > _CLEAR_SHARE * peak}
+            ways = {shape.slope * rows.curve.iso_sign < 0: name for name, shape in clear.items()}
+            if len(ways) > 1:
+                raise UsageError(
+                    f"{ways[True]} and {ways[False]} give {rows.force} opposite signs at the same slip, "
+                    "so they are in different axes. Convert one of them."
+                )
+    return found
+
+
+def _mended(axes: str, wrong: Mapping[str, bool]) -> tuple[frozenset[str], str]:
+    """What else to negate in data that was taken from these axes to ISO, and what to tell the user."""
+    symptoms = " and ".join(_SYMPTOMS[name] for name, is_wrong in wrong.items() if is_wrong)
+    opening = f"The data is not in {axes} axes: {symptoms}."
+    for other in AXES:
+        turn = reversed_in(axes) ^ reversed_in(other)
+        if all(
+            ((name in turn) != (name in CURVE_OF and CURVE_OF[name].slip.name in turn)) == is_wrong
+            for name, is_wrong in wrong.items()
+        ):
+            return turn, f"{opening} It was read in {other} axes, which it agrees with; say so with --axes {other}."
+    names = ["kappa" if name == "Fx" else name for name, is_wrong in wrong.items() if is_wrong]
+    advice = "Check that, since the signs of shifts and camber effects depend on it."
+    return frozenset(names), f"{opening} No known axes explain that, so mfref negated {', '.join(names)}. {advice}"
 
 
 def _kind_of_test(columns: Mapping[str, Array], output: str) -> int:

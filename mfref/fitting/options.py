@@ -30,6 +30,8 @@ class FitOptions:
             self.side = self.origin.side
         base = self._base(model)
         version = base.version
+        if not version.recipes:
+            raise UsageError(f"{version.title} cannot be fitted: its Version has no recipes to say what to fit.")
         held = fix if isinstance(fix, Mapping) else dict.fromkeys([fix] if isinstance(fix, str) else fix or ())
         stated = [*(start.items() if isinstance(start, Mapping) else ()), *held.items()]
         values = {base.coefficient(key).name: value for key, value in base.values.items()}

@@ -3,15 +3,12 @@
 from dataclasses import replace
 
 from mfref.fitting.draft import Draft
-from mfref.fitting.ranges import valid_ranges
-from mfref.fitting.stages import Outcome
+from mfref.fitting.fitter import Outcome
 from mfref.models.common import INPUTS
 from mfref.parameters import Range, Value
 from mfref.symbolic import Coefficient
 from mfref.tyre import SiTyre, load_si
 from mfref.units.text import si_factor
-
-_RANGE_UNITS = {"Fz": "N", "kappa": "1", "alpha": "deg", "gamma": "deg", "p": "kPa"}
 
 
 def stated(coefficient: Coefficient, number: float, source: str = "") -> Value:
@@ -30,14 +27,15 @@ def recorded(draft: Draft, outcome: Outcome, name: str, axes: str | None) -> SiT
             values[key] = draft.options.given.values.get(key, stated(keys[key], number))._replace(source=why)
 
     ranges = {}
-    for key, ends in valid_ranges(draft).items():
+    for key, ends in draft.valid_ranges().items():
         low, high = sorted(end * draft.setup.sign(key) + 0.0 for end in ends)
         if key in draft.version.range_keys and low < high:
             for coefficient, end in zip(draft.version.range_keys[key], (low, high), strict=True):
                 values.setdefault(coefficient.name, stated(coefficient, end))
-        elif key in _RANGE_UNITS:  # to other programs, keys that allow one value would mean clipping to it
-            size = si_factor(_RANGE_UNITS[key], INPUTS[key].si)
-            ranges[key] = Range(low / size, high / size, _RANGE_UNITS[key])
+        elif key not in ("mu", "Vx"):  # to other programs, keys that allow one value would mean clipping to it
+            unit = INPUTS[key].si if key in ("Fz", "kappa") else INPUTS[key].unit
+            size = si_factor(unit, INPUTS[key].si)
+            ranges[key] = Range(low / size, high / size, unit)
 
     tables = draft.data.tables
     data = " and ".join(table.name for table in tables) if len(tables) <= 2 else f"{len(tables)} tables"

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from mfref.fitting.draft import Draft
+from mfref.fitting.fitter import Outcome
 from mfref.fitting.record import stated
-from mfref.fitting.report import coefficient_table, note_list, score_table
-from mfref.fitting.scores import Score, overall, scores_of, summary
-from mfref.fitting.stages import Outcome
+from mfref.fitting.report import Score, coefficient_table, note_list, overall, score_table, scores_of, summary
 from mfref.formats.files import PathLike
 from mfref.parameters import Value
 from mfref.tyre import SiTyre, Tyre, load, load_si
@@ -43,7 +41,7 @@ class Fit:
         """Write the set as .toml or .tir. Like any file, it loads in ISO axes unless others are chosen."""
         load(self.tyre.parameters).save(path)
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, object]:
         """Plain numbers and text, ready for JSON."""
         errors = {key: error.magnitude for key, error in self.standard_errors.items() if np.isfinite(error.magnitude)}
         return {
@@ -102,7 +100,8 @@ def _doubts(tyre: SiTyre, scores: Sequence[Score], outcome: Outcome) -> Iterator
                 f"The fit explains only {max(score.r2, 0):.0%} of the variance of {score.output}{where}. "
                 "Plot the residuals to tell noise from an offset or a wrong unit, sign or model."
             )
-    faded = [score.output for score in overall(scores) if score.output in ("Mx", "My")]
-    if faded and (lowest := tyre.parameters.values.get("FZMIN")):
-        yield f"Below FZMIN = {lowest.magnitude:.0f} N, the low-load rule of the equations fades {' and '.join(faded)}."
+    if (ends := tyre.version.range_keys.get("Fz")) and (lowest := tyre.parameters.values.get(ends[0].name)):
+        outputs = [score.output for score in overall(scores)]
+        if faded := [name for name in outputs if ends[0] in tyre.model.upstream([tyre.symbol(name)])]:
+            yield f"Below {ends[0]} = {lowest.magnitude:.0f} N, the low-load rule fades {' and '.join(faded)}."
     yield from (f"Audit: {remark.message}" for remark in audit(tyre) if remark.level == "problem")

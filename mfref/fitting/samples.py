@@ -1,14 +1,16 @@
 """The rows that give one output."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.fitting.levels import AT_REST, SLIPS, Array, Inputs, at_rest
+from mfref.estimation import Observations
+from mfref.measured.levels import AT_REST, Array, Mask, as_planned, at_rest
+from mfref.models.curves import CURVE_OF, Curve
 
-OWN_SLIP = {"Fx": "kappa", "Fy": "alpha", "Mz": "alpha"}
 _BINS = 25
 _ROWS_FOR_SHAPE = 5000
 
@@ -21,21 +23,19 @@ class Shape(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Samples:
-    output: str
-    inputs: Inputs
-    measured: Array
+class Samples(Observations):
+    """A group is a kind of test: which slips its table uses. A rig's noise differs from one kind to another."""
+
     tables: NDArray[np.intp]
     """The table that each row came from."""
-    tests: NDArray[np.intp]
-    """The kind of test: which slips its table uses. A rig's noise differs from one kind to another."""
 
-    def __len__(self) -> int:
-        return len(self.measured)
+    @property
+    def curve(self) -> Curve:
+        return CURVE_OF[self.output]
 
-    def __getitem__(self, rows: Any) -> "Samples":
-        inputs = {name: values[rows] for name, values in self.inputs.items()}
-        return Samples(self.output, inputs, self.measured[rows], self.tables[rows], self.tests[rows])
+    @cached_property
+    def planned(self) -> dict[str, Array]:
+        return as_planned(self.inputs)
 
     @property
     def force(self) -> str:
@@ -44,24 +44,24 @@ class Samples:
 
     @property
     def slip(self) -> Array:
-        return self.inputs[OWN_SLIP[self.force]]
+        return self.inputs[self.curve.slip.name]
 
     @property
     def sweeps(self) -> bool:
         """Whether the output's own slip moves enough to show a curve."""
-        return len(np.unique(np.round(np.abs(self.slip) / slip_step(self.force)))) >= 3
+        return len(np.unique(np.round(np.abs(self.slip) / slip_step(self.curve)))) >= 3
 
     @property
-    def is_pure(self) -> NDArray[np.bool_]:
+    def is_pure(self) -> Mask:
         """For each row, whether the other slip plays no part."""
-        other = next(name for name in SLIPS if name != OWN_SLIP[self.force])
+        other = self.curve.other_slip.name
         if self.output != self.force or other not in self.inputs:
             return np.ones(len(self), bool)
         return at_rest(other, self.inputs[other])
 
     @property
     def shows_coupling(self) -> bool:
-        return bool((~self.is_pure & ~at_rest(OWN_SLIP[self.force], self.slip)).sum() >= 5)
+        return bool((~self.is_pure & ~at_rest(self.curve.slip.name, self.slip)).sum() >= 5)
 
     def purest(self) -> "Samples":
         """The rows of pure slip, as the pure-slip output. If those show no curve, all rows have to do."""
@@ -73,7 +73,7 @@ class Samples:
         if len(self) <= most:
             return self
         shuffled = np.random.default_rng(0).permutation(len(self))
-        tests = self.tests[shuffled]
+        tests = self.groups[shuffled]
         return self[np.sort(np.concatenate([shuffled[tests == test][:most] for test in np.unique(tests)]))]
 
     def shape(self) -> Shape:
@@ -93,16 +93,12 @@ class Samples:
         return Shape(float(peak), float(heights[rising] / slips[rising]))
 
 
-def slip_step(force: str) -> float:
+def slip_step(curve: Curve) -> float:
     """Slips closer than this may be one slip with a rig's scatter."""
-    return 2 * AT_REST[OWN_SLIP[force]]
+    return 2 * AT_REST * curve.slip.scatter
 
 
 def _odd_part(slips: Array, values: Array) -> float:
     """The height at positive slip. Where both sides were measured, an offset cancels."""
     sides = [side * np.median(values[slips * side > 0]) for side in (1, -1) if (slips * side > 0).any()]
     return float(np.mean(sides))
-
-
-def rms(values: Array) -> float:
-    return float(np.sqrt(np.mean(np.square(values))))

@@ -1,5 +1,6 @@
 """The inputs and results that all versions share, with what is known of each."""
 
+from math import radians
 from typing import Self
 
 from mfref.symbolic import Input, Term
@@ -15,26 +16,38 @@ class Condition(Input):
     """None if it is required, or if the set gives it."""
     usual: tuple[float, float]
     """What a car's tyre meets, for a set that states no range."""
+    tested: tuple[float, float]
+    """What a test or a chart usually covers. For an input with no default, as shares of its nominal value."""
+    scatter: float
+    """About how well a rig holds it at a level. For an input that is never 0, as a share of its size."""
     widest: tuple[float, float] | None = None
     """How far a simulation may take it, if no set states that."""
 
     def __new__(
-        cls, name: str, unit: str, meaning: str, default: float | None = None, usual: tuple[float, float] = (0, 0)
+        cls,
+        name: str,
+        unit: str,
+        meaning: str,
+        default: float | None = None,
+        usual: tuple[float, float] = (0, 0),
+        tested: tuple[float, float] = (0, 0),
+        scatter: float = 0.015,
     ) -> Self:
         symbol = super().__new__(cls, name, unit, meaning)
-        symbol.default, symbol.usual = default, usual
+        symbol.default, symbol.usual, symbol.tested, symbol.scatter = default, usual, tested, scatter
         return symbol
 
 
-Fz = Condition("Fz", "kN", "vertical load", usual=(0.0, 2 * USUAL_LOAD))
-kappa = Condition("kappa", "%", "slip ratio", 0.0, usual=(-1.0, 1.0))
-alpha = Condition("alpha", "deg", "slip angle", 0.0, usual=(-0.6, 0.6))
-gamma = Condition("gamma", "deg", "camber", 0.0, usual=(-0.2, 0.2))
-mu = Condition("mu", "1", "road grip relative to the test surface", 1.0, usual=(0.3, 1.2))
-Vx = Condition("Vx", "m/s", "forward speed", usual=(6.0, 45.0))
-p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5))
-phit = Condition("phit", "1/m", "turn slip", 0.0, usual=(-2.0, 2.0))
-mu.widest, Vx.widest = (0.0, 2.0), (-30.0, 100.0)
+_DEG = radians(1)
+
+Fz = Condition("Fz", "kN", "vertical load", usual=(0.0, 2 * USUAL_LOAD), tested=(0.0, 2.0))
+kappa = Condition("kappa", "%", "slip ratio", 0.0, usual=(-1.0, 1.0), tested=(-1.0, 1.0), scatter=0.002)
+alpha = Condition("alpha", "deg", "slip angle", 0.0, (-0.6, 0.6), tested=(-20 * _DEG, 20 * _DEG), scatter=_DEG / 10)
+gamma = Condition("gamma", "deg", "camber", 0.0, usual=(-0.2, 0.2), tested=(-6 * _DEG, 6 * _DEG), scatter=_DEG / 10)
+mu = Condition("mu", "1", "road grip relative to the test surface", 1.0, usual=(0.3, 1.2), tested=(0.1, 1.2))
+Vx = Condition("Vx", "m/s", "forward speed", usual=(6.0, 45.0), tested=(0.2, 2.0))
+p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5), tested=(0.6, 1.4))
+phit = Condition("phit", "1/m", "turn slip", 0.0, usual=(-2.0, 2.0), tested=(-1.0, 1.0), scatter=0.01)
 
 INPUTS = {symbol.name: symbol for symbol in (Fz, kappa, alpha, gamma, mu, Vx, p, phit)}
 SLIPS = ("kappa", "alpha")

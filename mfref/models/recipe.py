@@ -26,6 +26,10 @@ class Recipe(NamedTuple):
     """With these the force ignores the other slip."""
     never_neutral: str = ""
     """At their neutral value these would switch off or distort others, so without data they stay at their start."""
+    builds_on: str = ""
+    """A force without which this output cannot be computed."""
+    multiplies: Mapping[str, str] = {}
+    """Coefficients that cannot even be tried without an input or a force, and that one."""
 
     def without(self, names: Collection[str]) -> "Recipe":
         """The recipe for a version whose files lack these coefficients."""

@@ -129,6 +129,11 @@ class Version:
         """The methods of combined slip."""
         return tuple(variant.name for variant in self.variants if variant.group == COMBINED_SLIP)
 
+    @property
+    def weighted_method(self) -> str | None:
+        """The one that uses the `weights`."""
+        return next((name for name in self.methods if self.weights and name in self.default_variants), None)
+
     def variant(self, name: str) -> Variant:
         if name not in self.catalogue:
             advice = suggestion(name, self.catalogue, listed=len(self.variants))

@@ -4,7 +4,6 @@ A `scene` holds what was given, and `kinds` lays out the `charts` to make of it.
 into a panel of numbers. `sheet` arranges the panels, which `drawing` puts on axes.
 """
 
-from mfref.plot.figures import combined, curves, ellipse, overview, residuals, stiffness, surface
-from mfref.plot.saving import save
+from mfref.plot.figures import combined, curves, ellipse, overview, residuals, save, stiffness, surface
 
 __all__ = ["combined", "curves", "ellipse", "overview", "residuals", "save", "stiffness", "surface"]

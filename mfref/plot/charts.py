@@ -4,15 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-Values = NDArray[np.float64]
-Rows = NDArray[np.intp]
-
-SLIPS = ("kappa", "alpha")
-LONGEST_LIST = 8
-"""More values of an input than this are a sweep, of which only the ends matter where it cannot be drawn whole."""
+from mfref.measured.levels import Array
 
 
 class Chart(NamedTuple):
@@ -43,8 +35,8 @@ class Trace(NamedTuple):
 
     source: str
     condition: Mapping[str, float]
-    x: Values
-    y: Values
+    x: Array
+    y: Array
     mark: Literal["line", "points", "joined points", "background"]
 
 

@@ -7,21 +7,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from mfref.errors import UsageError
-from mfref.plot.charts import SLIPS, Values
+from mfref.measured.levels import Array
+from mfref.models.common import INPUTS, SLIPS
+from mfref.models.typical import SLIP_LEVELS
 from mfref.tyre import SiTyre
-
-# Files often state a tool's limits, such as a slip angle of 90 deg, in place of what was measured.
-_WIDEST = {"kappa": 1.0, "alpha": math.radians(30), "gamma": math.radians(10), "phit": 2.0}
-_USUAL = {
-    "kappa": (-1.0, 1.0),
-    "alpha": (-math.radians(20), math.radians(20)),
-    "gamma": (-math.radians(6), math.radians(6)),
-    "phit": (-1.0, 1.0),
-    "mu": (0.1, 1.2),
-}
-_SHARES_OF_NOMINAL = {"Fz": (0.0, 2.0), "p": (0.6, 1.4), "Vx": (0.2, 2.0)}
-_USUAL_NOMINAL = {"Fz": 4e3, "p": 2.2e5, "Vx": 16.7}
-_SLIP_LEVELS = {"alpha": np.radians([0.0, 2, 4, 8, 16]), "kappa": np.array([0.0, 0.02, 0.05, 0.1, 0.2])}
 
 
 def span(tyres: Sequence[SiTyre], name: str) -> tuple[float, float]:
@@ -34,11 +23,11 @@ def span(tyres: Sequence[SiTyre], name: str) -> tuple[float, float]:
     return (low or high / 1000, high or low / 1000) if name == "Fz" else (low, high)
 
 
-def levels(tyres: Sequence[SiTyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Values:
+def levels(tyres: Sequence[SiTyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Array:
     """A few values between the ends that are round in a unit of this size."""
     low, high = ends
-    if name in _SLIP_LEVELS:
-        usual = _SLIP_LEVELS[name]
+    if name in SLIP_LEVELS:
+        usual = np.array(SLIP_LEVELS[name])
         values = np.union1d(-usual, usual) + 0.0 if both_signs else usual
         if len(values := values[(values >= low) & (values <= high)]) > 2:
             return values
@@ -55,15 +44,13 @@ def nominal(tyres: Sequence[SiTyre], name: str) -> float | None:
         return None
     if name != "Fz":
         return tyre.defaults.get(name)
-    if "FNOMIN" in tyre.parameters.values:
-        return tyre.sign("Fz") * tyre.parameters.in_si("FNOMIN")
-    if "Fz" not in tyre.ranges:
-        return tyre.sign("Fz") * _USUAL_NOMINAL["Fz"]
+    if tyre.version.nominal_load in tyre.binding.values or "Fz" not in tyre.ranges:
+        return tyre.sign("Fz") * tyre.nominal_load
     light, heavy = sorted(tyre.ranges["Fz"], key=abs)
     return heavy / 2 if light / heavy < 0.1 else (light + heavy) / 2
 
 
-def spaced(name: str, ends: tuple[float, float], count: int) -> Values:
+def spaced(name: str, ends: tuple[float, float], count: int) -> Array:
     """Points for a smooth curve. Slips lie closest around zero, where the force changes fastest."""
     if name not in SLIPS:
         return np.linspace(*ends, count)
@@ -75,12 +62,10 @@ def spaced(name: str, ends: tuple[float, float], count: int) -> Values:
 
 
 def _own_span(tyre: SiTyre, name: str) -> tuple[float, float]:
-    if name in _SHARES_OF_NOMINAL:
-        centre = nominal([tyre], name) or _USUAL_NOMINAL[name]
-        usual = widest = sorted(centre * share for share in _SHARES_OF_NOMINAL[name])
-    else:
-        usual = list(_USUAL[name])
-        widest = [-_WIDEST[name], _WIDEST[name]] if name in _WIDEST else usual
+    # Files often state a tool's limits, such as a slip angle of 90 deg, in place of what was measured.
+    usual, widest = sorted(INPUTS[name].tested), sorted(INPUTS[name].usual)
+    if INPUTS[name].default is None:
+        usual = widest = sorted((nominal([tyre], name) or sum(widest) / 2) * share for share in usual)
     if name not in tyre.ranges:
         low, high = tyre.limits.possible(name)
         return max(usual[0], 0.95 * low), min(usual[1], 0.95 * high)

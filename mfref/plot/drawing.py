@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
+from mfref.measured.levels import Array
 from mfref.models.common import INPUTS
-from mfref.plot.charts import Panel, Trace, Values
+from mfref.plot.charts import Panel, Trace
 from mfref.plot.labels import Scale
 from mfref.plot.lettering import fitted, literal
 from mfref.plot.scene import Scene
@@ -84,7 +85,7 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     axes.set_title(title, color=NEUTRAL, y=1.0, **literal(SMALL_SIZE))
 
 
-def _azimuth(x: Values, y: Values, z: Values) -> float:
+def _azimuth(x: Array, y: Array, z: Array) -> float:
     """Look from the low corner, so that the surface does not hide itself."""
     known = np.isfinite(z)
     x_rises, y_rises = (
@@ -136,7 +137,7 @@ def _marks(trace: Trace, marker: str, count: int) -> Style:
     return style | {"linestyle": ""}
 
 
-def _thinned(trace: Trace) -> tuple[Values, Values]:
+def _thinned(trace: Trace) -> tuple[Array, Array]:
     """One point for each pixel or so. Unlike every n-th row, this keeps the outliers."""
     if len(trace.x) <= _CROWD:
         return trace.x, trace.y
@@ -149,7 +150,7 @@ def _thinned(trace: Trace) -> tuple[Values, Values]:
     return trace.x[kept], trace.y[kept]
 
 
-def _mesh(traces: Sequence[Trace], family: str) -> tuple[Values, Values, Values]:
+def _mesh(traces: Sequence[Trace], family: str) -> tuple[Array, Array, Array]:
     """A grid through the traces, with a row for each level. Noisy rows are averaged in bins."""
     levels = sorted({trace.condition[family] for trace in traces})
     columns = np.unique(np.concatenate([trace.x for trace in traces]))

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from mfref.errors import MfrefWarning, UsageError, quoted, suggestion
-from mfref.models.common import INPUTS, OUTPUTS
-from mfref.plot.charts import SLIPS, Chart, Panel
+from mfref.models.common import INPUTS, OUTPUTS, SLIPS, My
+from mfref.models.curves import CURVE_OF, CURVES, Gxa, X, Y
+from mfref.plot.charts import Chart, Panel
 from mfref.plot.labels import STIFFNESSES
 from mfref.plot.measured import measured
 from mfref.plot.modelled import modelled
@@ -15,8 +16,7 @@ from mfref.plot.scene import Scene
 Grid = list[list[Panel]]
 Names = Sequence[str]
 
-_MAIN_OUTPUTS = ("Fx", "Fy", "Mz")
-_LONGITUDINAL = ("Fx", "Fx0", "My", "Gxa")
+_MAIN_OUTPUTS = [curve.combined.name for curve in CURVES]
 _COLUMNS = 3
 _NAMED = 3
 """The most tables that a message lists."""
@@ -24,8 +24,6 @@ _NAMED = 3
 
 def arrange(scene: Scene, kind: str, outputs: Names, against: Names) -> Grid:
     """The rows of panels, none of them empty."""
-    if kind not in KINDS:
-        raise UsageError(f"There is no kind of plot {quoted(kind)}. {suggestion(kind, KINDS)}")
     _check_names(scene, kind, outputs, against)
     if kind == "overview" and (outputs or against):
         kind = "residuals" if scene.tyres and scene.tables else "curves"
@@ -154,11 +152,12 @@ def _usual_family(output: str, swept: str) -> str | None:
     if swept != "Fz":
         return "Fz"
     # At zero slip, a force against load is a flat line.
-    return _own_slip(output) if output.removesuffix("0") in _MAIN_OUTPUTS else None
+    return _own_slip(output) if output in CURVE_OF else None
 
 
 def _own_slip(output: str) -> str:
-    return "kappa" if output in _LONGITUDINAL else "alpha"
+    """What acts along the wheel is drawn like Fx, and anything else like Fy."""
+    return CURVE_OF.get(output, X if output in (My.name, Gxa.name) else Y).slip.name
 
 
 def _usual_outputs(scene: Scene) -> list[str]:

@@ -12,7 +12,6 @@ from mfref.units.text import powers, si_factor, si_unit, spelled
 _COMMON: dict[str, Named] = {**INPUTS, **{term.name: term for term in OUTPUTS}}
 _LETTERS = {"kappa": "κ", "alpha": "α", "gamma": "γ", "mu": "μ", "phit": "φt"}
 _SHORT_MEANINGS = {"Fz": "load", "mu": "relative grip", "p": "pressure", "Vx": "speed"}
-_USUAL_FOR_NAME = {"Fz": "kN", "kappa": "%"}
 _USUAL_FOR_KIND = {"rad": "deg", "Pa": "kPa", "N/rad": "N/deg", "N*m/rad": "N*m/deg", "1/rad": "1/deg"}
 _KINDS = ("N", "N*m", "m", "m/s", "Pa", "rad", "1")
 STIFFNESSES = {
@@ -76,7 +75,7 @@ class Scales:
         symbol = self.symbol(name)
         # Other ratios, such as mu, are not spoken of in per cent.
         preferred = self._preferred.get(symbol.si) if symbol.si != "1" or name == "kappa" else None
-        unit = preferred or _USUAL_FOR_NAME.get(name) or _USUAL_FOR_KIND.get(symbol.si, symbol.si)
+        unit = preferred or (symbol.unit if name in INPUTS else _USUAL_FOR_KIND.get(symbol.si, symbol.si))
         meaning = _SHORT_MEANINGS.get(name, symbol.meaning)
         return Scale(meaning, _LETTERS.get(name, name), unit.replace("*", "·"), si_factor(unit, symbol.si))
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from mfref.errors import MfrefWarning, UsageError
-from mfref.models.common import INPUTS
+from mfref.measured.data import Data, joined
+from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Array, Levels, Rows, bands
+from mfref.models.common import INPUTS, SLIPS
 from mfref.plot import defaults
-from mfref.plot.charts import LONGEST_LIST, SLIPS, Chart, Panel, Rows, Trace, Values
-from mfref.plot.data import Data, joined
-from mfref.plot.levels import NO_LEVEL, Levels, bands
+from mfref.plot.charts import Chart, Panel, Trace
 from mfref.plot.modelled import MOST_CURVES, lines, tyres_for
 from mfref.plot.scene import Scene
 
@@ -104,7 +104,7 @@ class _Slice:
         values = list(sweeps)
         usual = defaults.nominal(list(self.scene.tyres.values()), name)
         if usual is None:
-            usual = {"mu": 1.0, **dict.fromkeys(("Fz", "p", "Vx"), values[len(values) // 2])}.get(name, 0.0)
+            usual = default if (default := INPUTS[name].default) is not None else values[len(values) // 2]
         values.sort(key=lambda value: abs(value - usual))
         level = values[0]
         if family in SLIPS:  # combined slip is often measured at some loads only
@@ -146,8 +146,8 @@ class _Slice:
         ends = [(self.swept[rows].min(), self.swept[rows].max()) for _, rows in groups]
         return [(condition, each) for (condition, _), each in zip(groups, ends, strict=True)]
 
-    def _predicted(self, label: str, output: str) -> Values:
-        return np.concatenate([table.predicted(self.scene.tyres[label], output) for table in self.tables])
+    def _predicted(self, label: str, output: str) -> Array:
+        return np.concatenate([self.scene.predicted(label, table, output) for table in self.tables])
 
     def _add_predicted_points(self, groups: Sequence[Group]) -> None:
         """No curve passes through rows whose other inputs are scattered."""

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mfref.errors import UsageError
-from mfref.models.common import INPUTS
+from mfref.measured.levels import LONGEST_LIST, Array
+from mfref.models.common import INPUTS, SLIPS
 from mfref.plot import defaults
-from mfref.plot.charts import LONGEST_LIST, SLIPS, Chart, Panel, Trace, Values
+from mfref.plot.charts import Chart, Panel, Trace
 from mfref.plot.scene import Scene
 from mfref.tyre import SiTyre
 
@@ -58,17 +59,18 @@ def lines(
         # Conditions that differ only in an input that this tyre lacks make one curve.
         own = {tuple(item for item in at.items() if item[0] in tyre.inputs): ends for at, ends in sweeps}
         conditions = [dict(items) for items in own]
-        inputs: dict[str, Values | float] = {
+        inputs: dict[str, Array | float] = {
             name: value for name, value in held.items() if name in tyre.inputs and value is not None
         }
         inputs |= {name: np.array([[at[name]] for at in conditions]) for name in conditions[0]}
         inputs[chart.swept] = np.array([defaults.spaced(chart.swept, ends, count) for ends in own.values()])
+        scene.reaches(label, inputs)
         xs, ys = np.broadcast_arrays(*_evaluated(tyre, chart, inputs))
         traces += [Trace(label, at, x, y, "line") for at, x, y in zip(conditions, xs, ys, strict=True)]
     return traces
 
 
-def _evaluated(tyre: SiTyre, chart: Chart, inputs: Mapping[str, Values | float]) -> list[Values | float]:
+def _evaluated(tyre: SiTyre, chart: Chart, inputs: Mapping[str, Array | float]) -> list[Array | float]:
     if chart.slope_by:
         return [inputs[chart.swept], *tyre.derivative(chart.output, chart.slope_by).evaluator.from_si(inputs)]
     found = {**inputs, **tyre.evaluate_si([name for name in chart.terms if name not in inputs], inputs)}
@@ -83,7 +85,7 @@ def _ends(scene: Scene, name: str, tyres: Sequence[SiTyre]) -> tuple[float, floa
     return low, high
 
 
-def _conditions(scene: Scene, chart: Chart, able: Sequence[SiTyre]) -> dict[str, Values]:
+def _conditions(scene: Scene, chart: Chart, able: Sequence[SiTyre]) -> dict[str, Array]:
     """The values of each input but the swept one. An input that is left out keeps each tyre's own default."""
     known = [name for name in INPUTS if name != chart.swept and any(name in tyre.inputs for tyre in able)]
     values = {name: np.unique(scene.given[name]) for name in known if name in scene.given}

@@ -11,13 +11,13 @@ import numpy as np
 
 from mfref.errors import MfrefWarning, RangeError, UnitError, UsageError, quoted, suggestion
 from mfref.formats.parameter_files import bundled_names, is_parameter_source
-from mfref.formats.tables import Source, Table, as_unsigned_carpet, read_table
+from mfref.formats.tables import Source, Table
+from mfref.measured import Reader, in_axes
+from mfref.measured.data import Data, joined_levels, selected
+from mfref.measured.levels import Array, Levels
 from mfref.models.common import INPUTS, OUTPUTS
 from mfref.parameters import ParameterSet
-from mfref.plot.charts import Values
-from mfref.plot.data import Data, joined_levels, selected
 from mfref.plot.labels import Scales
-from mfref.plot.levels import Levels
 from mfref.tyre import SiTyre, Tyre, TyreLike, load_si
 from mfref.units.gate import in_si
 
@@ -29,12 +29,29 @@ class Scene:
     tyres: Mapping[str, SiTyre]
     """By their labels."""
     tables: Sequence[Data]
-    given: Mapping[str, Values]
+    given: Mapping[str, Array]
     axes: str | None
     """None if there are only tables, whose signs nothing defines."""
     scales: Scales
     notes: Sequence[str]
-    _levels: dict[tuple[Any, ...], Levels] = field(default_factory=dict)
+    reach: dict[str, dict[str, Array]] = field(default_factory=dict)
+    """The least and greatest value of each input at which each tyre was evaluated."""
+    _levels: dict[tuple[str | Data, ...], Levels] = field(default_factory=dict)
+
+    def reaches(self, label: str, inputs: Mapping[str, Array | float]) -> None:
+        ends = self.reach.setdefault(label, {})
+        for name, given in inputs.items():
+            values = np.append(given, ends.get(name, ()))
+            values = values[values != 0] if name == "Fz" and values.any() else values  # a lifted wheel is in range
+            ends[name] = np.array([values.min(), values.max()])
+
+    def predicted(self, label: str, table: Data, output: str) -> Array:
+        """A tyre's output at each row's own inputs."""
+        tyre = self.tyres[label]
+        if "Fz" in tyre.inputs and "Fz" not in table.columns:
+            raise UsageError(f"{table.label} has no load, and {tyre.name} needs one. Give it, as in --Fz 4kN.")
+        self.reaches(label, inputs := {name: table.columns[name] for name in tyre.inputs if name in table.columns})
+        return np.broadcast_to(tyre.evaluate_si([output], inputs)[output], len(table))
 
     def levels(self, tables: Sequence[Data], name: str) -> Levels:
         if (name, *tables) not in self._levels:
@@ -54,7 +71,7 @@ class Scene:
 
 def gather(
     subjects: Sequence[Subject],
-    given: Mapping[str, Values],
+    given: Mapping[str, Array],
     *,
     variant: Sequence[str] = (),
     compare: Sequence[str] = (),
@@ -73,8 +90,7 @@ def gather(
     axes = axes or next((source.axes for source in sources if isinstance(source, Tyre | SiTyre)), None)
     loaded = [load_si(source, variant=variant or None, axes=axes, side=side) for source in sources if _is_tyre(source)]
     tyres = [each for tyre in loaded for each in _with_variants(tyre, compare)]
-    read = [read_table(source, units=units, carpet=carpet, wheel=wheel) for source in sources if not _is_tyre(source)]
-    tables = [as_unsigned_carpet(table) or table for table in read]
+    tables = Reader(units, None, carpet, wheel).tables([source for source in sources if not _is_tyre(source)])
     if not tyres and (variant or compare or side):
         raise UsageError("A variant or a side belongs to a tyre, and only tables were given. Add a tyre.")
     for tyre in tyres:
@@ -82,18 +98,17 @@ def gather(
     _check_inputs(given, tyres, tables)
 
     names = _unique([*_tyre_labels(tyres), *(table.name for table in tables)], labels)
-    # Any tyre can turn a table into its axes.
-    frame = tyres[0] if tyres else load_si("basic", axes=axes)
-    data = [Data(name, frame.columns_of(table)) for name, table in zip(names[len(tyres) :], tables, strict=True)]
+    frame = tyres[0].axes if tyres else (axes or "iso").lower()
+    data = [Data(name, in_axes(table, frame)) for name, table in zip(names[len(tyres) :], tables, strict=True)]
     data = selected(data, given)
     _warn_of_unused_columns(tyres, data)
     defined = tyres or axes or all(table.axes for table in tables)
     notes = [note for table in tables for note in table.notes]
     by_label = dict(zip(names, tyres, strict=False))
-    return Scene(by_label, data, given, frame.axes if defined else None, Scales(tyres, show_in), notes)
+    return Scene(by_label, data, given, frame if defined else None, Scales(tyres, show_in), notes)
 
 
-def admitted(inputs: Mapping[str, object], options: Sequence[str]) -> dict[str, Values]:
+def admitted(inputs: Mapping[str, object], options: Sequence[str]) -> dict[str, Array]:
     """Quantities as flat arrays in SI. Every faulty one is reported."""
     given, faults = {}, []
     for name, value in inputs.items():
@@ -128,7 +143,7 @@ def _with_variants(tyre: SiTyre, compare: Sequence[str]) -> list[SiTyre]:
     return list(found.values())
 
 
-def _check_inputs(given: Mapping[str, Values], tyres: Sequence[SiTyre], tables: Sequence[Table]) -> None:
+def _check_inputs(given: Mapping[str, Array], tyres: Sequence[SiTyre], tables: Sequence[Table]) -> None:
     known = [*(name for tyre in tyres for name in tyre.inputs), *(name for table in tables for name in table.columns)]
     for name, values in given.items():
         if not values.size or not np.isfinite(values).all():

@@ -29,14 +29,18 @@ _AXES_NAMES = {"iso": "ISO axes", "sae": "SAE axes", "adapted-sae": "adapted SAE
 class Sheet(Figure):
     """A figure that a notebook shows although pyplot has never seen it."""
 
+    notes: Sequence[str] = ()
+    """What the reader of tables ignored or changed."""
+
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
         self.savefig(buffer, format="png")
         return buffer.getvalue()
 
 
-def lay_out(scene: Scene, grid: Sequence[Sequence[Panel]], title: str | None) -> Figure:
+def lay_out(scene: Scene, grid: Sequence[Sequence[Panel]], title: str | None) -> Sheet:
     figure = Sheet(facecolor="white")
+    figure.notes = scene.notes
     figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     columns, solid = max(map(len, grid)), grid[0][0].chart.form == "surface"

@@ -2,14 +2,14 @@
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from mfref.models.common import INPUTS
 from mfref.numeric.blocks import ends
 from mfref.tyre.setup import Setup
-from mfref.units.text import example_unit, si_factor
+from mfref.units.gate import Magnitude
+from mfref.units.text import si_factor
 
 # About twice the load on the largest mining tyre.
 _GREATEST_LOAD = 2e6
@@ -26,7 +26,7 @@ Interval = tuple[float, float]
 
 def shown(name: str, value: float) -> str:
     """An input's SI value in the unit that people use."""
-    unit = "1" if name in ("mu", "kappa") else example_unit(INPUTS[name].si)
+    unit = "1" if INPUTS[name].si == "1" else INPUTS[name].unit
     return f"{value / si_factor(unit, INPUTS[name].si):.6g}{'' if unit == '1' else ' ' + unit}"
 
 
@@ -63,7 +63,9 @@ class Limits:
             loads = (-_GREATEST_LOAD if self.clips else 0.0, _GREATEST_LOAD)
             return loads if self.setup.sign("Fz") > 0 else (-loads[1], -loads[0])
         if name == "p":
-            stated = (self.setup.binding.values.get(key) for key in reversed(self.setup.version.default_inputs["p"]))
+            stated = (
+                self.setup.binding.values.get(key) for key in reversed(self.setup.version.default_inputs.get(name, ()))
+            )
             usual = next(filter(None, stated), 3e5)
             return usual / _GREATEST_PRESSURE_RATIO, usual * _GREATEST_PRESSURE_RATIO
         if name == "phit" and "turn-slip" not in self.setup.variants:
@@ -86,7 +88,7 @@ class Limits:
             limits += [zero for zero in zeros if zero > 1]
         return min(limits)
 
-    def fault(self, name: str, values: Any, size: float) -> str | None:
+    def fault(self, name: str, values: Magnitude, size: float) -> str | None:
         """Why these values, in a unit of this size, are refused, if they are."""
         least, most = _ends(values, size)
         low, high = self.possible(name)
@@ -120,7 +122,7 @@ class Limits:
         hint = {"mu": " Is it in per cent?", "p": " Is its unit right?"}.get(name, "")
         return f"needs {shown(name, low)} to {shown(name, high)}.{hint}"
 
-    def excess(self, name: str, values: Any, size: float, *, idle: bool) -> str | None:
+    def excess(self, name: str, values: Magnitude, size: float, *, idle: bool) -> str | None:
         """How these values leave the fitted range, if they do."""
         if name == "Fz":  # a lifted wheel is in every range
             values = np.asarray(values)
@@ -139,6 +141,6 @@ class Limits:
         return f"{name} reaches {shown(name, most if most > high else least)} (fitted: {fitted})"
 
 
-def _ends(values: Any, size: float) -> Interval:
+def _ends(values: Magnitude, size: float) -> Interval:
     least, most = ends(np.asarray(values))
     return least * size, most * size

@@ -29,6 +29,7 @@ from fitting.fit_cases import (
 
 import mfref
 from mfref.formats.tables import read_table, write_table
+from mfref.measured.levels import levelled
 from mfref.tyre import load_si
 
 
@@ -78,8 +79,6 @@ def ttc():
 
 def sweep_numbers(table):
     """A sweep is all the rows at one level of load, camber, pressure and, in drivebrake.mat, slip angle."""
-    from mfref.fitting.levels import levelled
-
     levels = [levelled(name, table.columns[name]) for name in ("Fz", "gamma", "p")]
     if table.columns["kappa"].any():
         levels.append(np.round(np.degrees(table.columns["alpha"]) / 2.4))

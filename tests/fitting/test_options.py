@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 from fitting.fit_cases import random_rows, rmse_on, table_of
 
 import mfref
-from mfref import Q
+from mfref import Q, models
 from mfref.cli import fit as fit_command
 from mfref.cli import main
 from mfref.formats.tables import write_table
@@ -140,6 +141,14 @@ def test_a_variant_is_fitted_and_kept(source, variant):
 def test_bad_options(options, message):
     with pytest.raises(mfref.MfrefError, match=message):
         mfref.fit(ROWS, "bakker1987", **options)
+
+
+def test_a_model_with_no_recipe_is_refused(monkeypatch):
+    monkeypatch.setattr(models, "NAMES", [*models.NAMES])
+    monkeypatch.setattr(models, "_registered", {})
+    models.register(replace(models.version_named("road"), name="bare", recipes={}))
+    with pytest.raises(mfref.UsageError, match="no recipes"):
+        mfref.fit(ROWS, "bare")
 
 
 def test_importing_mfref_does_not_import_the_solver():

@@ -20,7 +20,7 @@ from mfref import Q
 from mfref.formats.tables import read_table
 from mfref.tyre import load_si
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.slow]
 
 CARSIM_RMSE = {"Fx": Q(3.0, "N"), "Fy": Q(5.5, "N"), "Mz": Q(0.29, "N*m")}
 

@@ -41,6 +41,7 @@ def test_every_model_is_recovered_from_noisy_rows(source):
     assert problems(result.tyre) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["bakker1987", "mf61-example"])
 @settings(max_examples=8, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 2**32), spread=st.floats(0.05, 0.35), noise=st.floats(0.002, 0.04))
@@ -71,6 +72,7 @@ def test_exact_rows_give_the_coefficients_back():
         assert fitted[name].magnitude == pytest.approx(value.magnitude, rel=1e-6, abs=1e-7), name
 
 
+@pytest.mark.slow
 def test_standard_errors_match_the_scatter_of_repeated_fits():
     truth = mfref.load("road-dry").changed(Ex0=0.5)
     fits = [mfref.fit(random_rows(truth, 300, np.random.default_rng(i), noise=0.001), "road") for i in range(40)]

@@ -5,7 +5,6 @@ from support import ROOT, SHARED, needs_shared
 
 import mfref
 from mfref import MfrefWarning, Q, UsageError, plot
-from mfref.plot.levels import NO_LEVEL, find_levels
 
 BAKKER = mfref.load("bakker1987")
 RIG = ROOT / "docs" / "examples" / "rig.csv"
@@ -15,16 +14,6 @@ def sweeps(loads=(2, 4), cambers=(0,), points=41):
     Fz, gamma, alpha = (each.ravel() for each in np.meshgrid(loads, cambers, np.linspace(-10, 10, points)))
     inputs = {"Fz": Q(Fz, "kN"), "gamma": Q(gamma, "deg"), "alpha": Q(alpha, "deg")}
     return inputs | {"Fy": BAKKER.evaluate("Fy", **inputs).Fy}
-
-
-def test_noisy_levels_are_found_although_their_tails_touch():
-    random, held = np.random.default_rng(0), np.repeat([500.0, 1600, 2200, 2800], 5000)
-    ramp = np.linspace(500, 2800, 500)
-    levels = find_levels("Fz", np.concatenate([held + random.normal(0, 100, held.size), ramp]))
-    assert_allclose(levels.values, np.unique(held), atol=10)
-    assert np.mean(levels.of_row[: held.size] == np.repeat(range(4), 5000)) > 0.99
-    assert levels.of_row[held.size + 120] == NO_LEVEL
-    assert not levels.swept
 
 
 def test_rows_are_split_by_load_and_held_at_zero_camber(curves_of, caption_of):
@@ -102,6 +91,7 @@ def test_an_unsigned_carpet_is_turned_to_the_pictures_axes(tmp_path, curves_of):
     assert_allclose(plot.surface(path, **options).axes[0].zz_dataLim.intervalx, [-2900, -500])
 
 
+@pytest.mark.slow
 @needs_shared
 def test_ttc_sweeps(legends_of, caption_of):
     folder = SHARED / "measurements" / "ttc-deidentified"

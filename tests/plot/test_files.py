@@ -62,6 +62,7 @@ def test_a_notebook_can_show_a_figure():
     assert plot.curves("road-dry")._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_command_loads_neither_pyplot_nor_pint(tmp_path):
     program = (
         "import sys; from mfref.cli import main; main(['plot', 'basic', '--out', 'a.png'], standalone_mode=False);"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mfref.errors import MfrefError
 from mfref.formats.tables import as_unsigned_carpet, read_table
-from mfref.formats.tables.names import INPUTS
+from mfref.models.common import INPUTS
 
 SAMPLES = [
     'Title\nFz [N],kappa [%],note,Fx [N]\n4000,1.5,"a,b",100\n3000,-2,c,\n',
@@ -48,6 +48,7 @@ def test_the_samples_are_sound(sample):
 
 
 @seed(0)
+@pytest.mark.slow
 @settings(max_examples=400, deadline=None, database=None)
 @given(damaged() | st.binary(max_size=60))
 def test_only_a_table_or_an_error_comes_out(data):

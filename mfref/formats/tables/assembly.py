@@ -10,8 +10,9 @@ from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.formats.tables import limits
 from mfref.formats.tables.headings import Heading, Request, is_unit, resembled_inputs, settled
 from mfref.formats.tables.matlab import in_iso_axes
-from mfref.formats.tables.names import ALIAS, INPUTS, SLIPS, canonical, key, split_unit
-from mfref.formats.tables.table import Block, Table, Values
+from mfref.formats.tables.names import ALIAS, SLIPS, canonical, key, split_unit
+from mfref.formats.tables.table import Block, Note, Table, Values
+from mfref.models.common import INPUTS
 from mfref.units.text import example_unit, kind_of, plain, si_factor
 
 _LIKELY_UNITS = {"1": ("1", "%"), "N": ("N", "kN"), "rad": ("deg", "rad")}
@@ -58,7 +59,7 @@ def assemble(name: str, blocks: Sequence[Block], request: Request, notes: Sequen
     for where, kind, constants in (*sheets, (name, "file", of_file)):
         for column, (value, unit) in constants.items():
             units.setdefault(column, unit)
-            notes.append(f"{where}: took {column} = {value:g} [{unit}] from the {kind}'s name.")
+            notes.append(Note(f"{where}: took {column} = {value:g} [{unit}] from the {kind}'s name.", column + kind))
     columns = {column: _stacked(column, blocks, named, request, notes) for column in request.si if column in units}
     for column, value in request.constants.items():
         columns[column], units[column] = np.full(length, float(value)), request.si[column]
@@ -70,7 +71,7 @@ def assemble(name: str, blocks: Sequence[Block], request: Request, notes: Sequen
 def _ignoring(block: Block) -> list[str]:
     texts = [quoted(text) for text, _ in block.header.ignored]
     listed = ", ".join(texts[:30]) + (f" and {len(texts) - 30} more" if len(texts) > 30 else "")
-    return [f"{block.where}: ignored the column{'s' * (len(texts) > 1)} {listed}."] if texts else []
+    return [Note(f"{block.where}: ignored the column{'s' * (len(texts) > 1)} {listed}.", listed)] if texts else []
 
 
 def _refuse_lost_inputs(block: Block, given: Container[str], pooled: bool, request: Request) -> None:
@@ -134,7 +135,7 @@ def _checked(name: str, block: Block, request: Request, notes: list[str]) -> Val
         place = block.place(int(blank.argmax()), name)
         if name in INPUTS:
             raise FileError(f"{place}: {name} has no value, and every row needs one. Fill it in or remove the row.")
-        notes.append(f"{name} is not given in {blank.sum()} of {block.length} rows, first at {place}.")
+        notes.append(Note(f"{name} is not given in {blank.sum()} of {block.length} rows, first at {place}.", name))
     return values
 
 
@@ -146,15 +147,15 @@ def _in_name(text: str, where: str, request: Request, known: Container[str]) -> 
         name, number, unit = canonical(part["label"]), part["number"].lower(), part["unit"]
         if name not in INPUTS or name in known:
             continue
-        if not unit and is_unit(part["next"] or "", INPUTS[name]):
+        if not unit and is_unit(part["next"] or "", INPUTS[name].si):
             unit = part["next"]
-        if not is_unit(unit or "", INPUTS[name]) and not _is_value(name, part):
+        if not is_unit(unit or "", INPUTS[name].si) and not _is_value(name, part):
             continue
         value = float(re.sub("[,p]", ".", number)) * (1 if part["sign"] in (None, "+") else -1)
         if doubt := _doubt(name, value, unit, part):
             raise FileError(
                 f"The name of {where} is not clear about {name}: in {quoted(part[0])}, {doubt}. "
-                f"Write it as in {name}=0.5{example_unit(INPUTS[name]) * (name != 'mu')}, or give --{name}."
+                f"Write it as in {name}=0.5{example_unit(INPUTS[name].si) * (name != 'mu')}, or give --{name}."
             )
         # The option may be meant for the columns of other files, so the name's own unit wins.
         unit = unit or settled(Heading(name, None, part["label"]), request, where).unit
@@ -178,7 +179,7 @@ def _is_value(name: str, part: re.Match[str]) -> bool:
 
 def _doubt(name: str, value: float, unit: str | None, part: re.Match[str]) -> str | None:
     number, before, after = part["number"], part.string[: part.start()], part.string[part.end() :]
-    if unit and not is_unit(unit, INPUTS[name]):
+    if unit and not is_unit(unit, INPUTS[name].si):
         return "the letters are not a unit of it"
     short = number.isdigit() and len(number) < 3
     if (value and re.match("0[0-9]", number)) or (name == "mu" and unit != "%" and not 0 <= value < 2):

@@ -24,6 +24,7 @@ from mfref.formats.tables.grid import (
 from mfref.formats.tables.headings import Heading, Request, is_unit, mentioned, settled
 from mfref.formats.tables.names import OUTPUTS, SLIPS, canonical, key, split_unit
 from mfref.formats.tables.table import Block, CarpetShape, Column, Header
+from mfref.models.curves import CURVE_OF, CURVES, Y
 
 
 class _Span(NamedTuple):
@@ -176,7 +177,7 @@ def _meanings(
                 f'Name it in the corner cell, or add --carpet {example} (in Python, carpet="{example}").'
             )
         if slip is None or key(slip.label) == "slip":
-            name = "kappa" if output.startswith("Fx") else "alpha"
+            name = CURVE_OF.get(output, Y).slip.name
             slip = Heading(name, slip.unit if slip else None, name)
 
         units: dict[str, list[str | None]] = {"Fz": [load[1] for i in span.loads if (load := _load(header.cells[i]))]}
@@ -192,7 +193,7 @@ def _meanings(
 
 def _customary_output(slip: Heading | None, earlier: Sequence[str]) -> str | None:
     """Side by side and unnamed, the carpet over slip ratio is Fx, and those over slip angle are Fy and then Mz."""
-    customary = {"kappa": ["Fx"], "alpha": ["Fy", "Mz"]}.get(slip.name, []) if slip else []
+    customary = [curve.combined.name for curve in CURVES if slip and curve.slip.name == slip.name]
     return next((output for output in customary if output not in earlier), None)
 
 

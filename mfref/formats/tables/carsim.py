@@ -13,11 +13,11 @@ from mfref.formats.tables.carpet import block_of
 from mfref.formats.tables.delimited import with_line_feeds
 from mfref.formats.tables.grid import DecimalMark, digits
 from mfref.formats.tables.headings import Heading, Request, settled
-from mfref.formats.tables.table import Block, Column, Table
-from mfref.formats.tables.unsigned import as_unsigned_carpet
+from mfref.formats.tables.table import Block, Column, Note, Table
+from mfref.models.curves import CURVE_OF, CURVES
 from mfref.units.text import parse_number, si_factor, si_unit
 
-_SLIPS = {"Fx": "kappa", "Fy": "alpha", "Mz": "alpha"}
+_SLIPS = {curve.combined.name: curve.slip.name for curve in CURVES}
 _UNITS = {"Fz": "N", "kappa": "1", "alpha": "deg", "Fx": "N", "Fy": "N", "Mz": "N*m"}
 _STATEMENT = re.compile(
     r"^[ \t]*(?:(?P<index>IAXLE|ISIDE|ITIRE)|(?:(?P<input>KAPPA|ALPHA|FZ)_(?P<change>START|SCALE)_)?"
@@ -162,3 +162,28 @@ def _block(function: _Function, output: str, name: str, request: Request) -> Blo
         lambda row, _: f"{name} line {function.lines[row]}",
         lambda places: [digits(function.texts[row][column], DecimalMark()) for row, column in places],
     )
+
+
+def as_unsigned_carpet(table: Table) -> Table | None:
+    """The table in ISO axes, if its carpets give only sizes at positive slip, as CarSim's do. Otherwise None."""
+    if table.axes is not None or not table.blocks or not all(map(_is_unsigned, table.blocks)):
+        return None
+    note = (
+        f"{table.name} has only positive slip and carries no signs. In ISO axes, Fx is taken as driving, "
+        "Fy as negative at positive alpha, and Mz as written."
+    )
+    columns = {
+        name: values * (CURVE_OF[name].iso_sign if name in CURVE_OF else 1) for name, values in table.columns.items()
+    }
+    return replace(table, columns=columns, axes="iso", notes=(*table.notes, Note(note, "unsigned")))
+
+
+def _is_unsigned(block: Block) -> bool:
+    if block.carpet is None or block.carpet.output not in CURVE_OF or block.carpet.slip == "gamma":
+        return False
+    loads, slips, cells = (block.columns[name].values for name in ("Fz", block.carpet.slip, block.carpet.output))
+    if (slips < 0).any() or (loads < 0).any() or not slips.any():
+        return False
+    # The aligning moment changes sign at large slip.
+    telling = cells[slips == slips[slips > 0].min() if block.carpet.output.startswith("Mz") else slips > 0]
+    return bool((telling > 0).any() and not (telling < 0).any())

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import NamedTuple
 
 from mfref.errors import FileError, UnitError, UsageError, quoted, suggestion
-from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, INPUTS, OUTPUTS, canonical, key, split_unit
+from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, OUTPUTS, canonical, key, split_unit
 from mfref.formats.tables.table import Header
+from mfref.models.common import INPUTS
 from mfref.units.text import plain, powers, si_factor, si_unit
 
 _CONSORTIUM_CHANNELS = {"et", "nfx", "nfy", "rst", "tsti", "tstc", "tsto", "ambtmp"}
@@ -49,7 +50,7 @@ class Request:
         """The canonical name for a label. A term must be spelled exactly."""
         return label if label in self.terms else canonical(label)
 
-    def _known(self, label: str, among: Mapping[str, str], option: str) -> str:
+    def _known(self, label: str, among: Collection[str], option: str) -> str:
         name = self.name_of(label)
         if name is None or name not in among:
             raise UsageError(f"{option} names {quoted(label)}, which is no such column. {suggestion(label, among)}")
@@ -162,12 +163,12 @@ def resembled_inputs(text: str, unit_below: str | None, request: Request) -> lis
     unit = unit or unit_below or (suffix if len(suffix) > 2 and is_unit(suffix) else "")
     if _NO_INPUT.search(f"{label} {unit}"):
         return []
-    fitting = [name for name, si in INPUTS.items() if is_unit(unit, si)]
+    fitting = [name for name in INPUTS if is_unit(unit, INPUTS[name].si)]
     named = {each.name for each in mentioned(label) if fitting or len(each.label) > 1}
     if inputs := [name for name in (fitting if is_unit(unit) else INPUTS) if name in named]:
         return inputs
     if label.isascii():  # a rig records many other forces, speeds and ratios, but few other angles and pressures
-        return [name for name in fitting if INPUTS[name] in ("rad", "Pa")]
+        return [name for name in fitting if INPUTS[name].si in ("rad", "Pa")]
     # Another language or encoding, in which the degree sign is lost too.
     if not unit.isascii() and not is_unit(unit):
         return ["alpha", "gamma"]

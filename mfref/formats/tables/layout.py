@@ -9,7 +9,7 @@ from mfref.formats.tables import carpet
 from mfref.formats.tables.delimited import SPACES
 from mfref.formats.tables.grid import Body, Grid, Row, decimal_mark, is_number
 from mfref.formats.tables.headings import Request, bare_unit, identify, is_unit, recognise
-from mfref.formats.tables.table import Block, Column
+from mfref.formats.tables.table import Block, Column, Note
 
 _SEARCHED_ROWS = 500
 _SEARCHED_CELLS = 20_000
@@ -57,7 +57,7 @@ def _noting(above: Sequence[Row], grid: Grid, blocks: list[Block]) -> list[Block
     titles = [row for row in above if not row.comment]
     if titles:
         note = f"Took what is above the header, down to {grid.place(titles[-1].number)}, as a title and not as data."
-        blocks[0] = replace(blocks[0], notes=[note, *blocks[0].notes])
+        blocks[0] = replace(blocks[0], notes=[Note(note, "title"), *blocks[0].notes])
     return blocks
 
 

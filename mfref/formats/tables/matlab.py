@@ -10,10 +10,11 @@ import numpy as np
 from mfref.errors import FileError, quoted
 from mfref.formats.tables import binary, limits
 from mfref.formats.tables.headings import Request, recognise
+from mfref.formats.tables.names import COLUMNS
 from mfref.formats.tables.objects import block_of_arrays
-from mfref.formats.tables.table import Block
+from mfref.formats.tables.table import Block, Note
+from mfref.models.axes import reversed_in, sign
 
-_NEGATED_IN_SAE = ("Fz", "alpha", "Fy", "My", "Mz", "Fy0", "Mz0")
 _HEADER_BYTES = 128
 _COMPRESSED = 15
 
@@ -64,9 +65,10 @@ def in_iso_axes(block: Block) -> Block | None:
     """The block converted from SAE axes, if it is the consortium's. A copy with a positive load has other signs."""
     if not (block.header.sae or (block.header.consortium and np.mean(block.columns["Fz"].values < 0) > 0.5)):
         return None
-    negated = {name: block.columns[name]._replace(gain=-1) for name in _NEGATED_IN_SAE if name in block.columns}
+    names = [name for name in COLUMNS if name in block.columns and sign(name, reversed_in("sae")) < 0]
+    negated = {name: block.columns[name]._replace(gain=-1) for name in names}
     note = f"{block.where} is in SAE axes; negated {', '.join(negated) or 'nothing'} to give ISO axes."
-    return replace(block, columns={**block.columns, **negated}, notes=[note, *block.notes])
+    return replace(block, columns={**block.columns, **negated}, notes=[Note(note, "axes"), *block.notes])
 
 
 def _inspect(data: bytes, name: str) -> tuple[int, bool]:

@@ -1,15 +1,13 @@
 """What people call the quantities in a table."""
 
 import re
-from collections.abc import Mapping
 
+from mfref.models import common
 from mfref.units.text import plain
 
-INPUTS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "mu": "1", "Vx": "m/s", "p": "Pa", "phit": "1/m"}
-OUTPUTS = {"Fx": "N", "Fy": "N", "Mx": "N*m", "My": "N*m", "Mz": "N*m", "Fx0": "N", "Fy0": "N", "Mz0": "N*m"}
-COLUMNS: Mapping[str, str] = INPUTS | OUTPUTS
-
-SLIPS = ("kappa", "alpha", "gamma")
+COLUMNS = {symbol.name: symbol.si for symbol in (*common.INPUTS.values(), *common.OUTPUTS)}
+OUTPUTS = [term.name for term in common.OUTPUTS]
+SLIPS = (*common.SLIPS, "gamma")
 """The inputs that may run down a carpet, and that are 0 where a block does not give them."""
 
 _OTHER_NAMES = {

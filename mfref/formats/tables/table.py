@@ -14,6 +14,17 @@ from mfref.units.text import si_factor, si_unit
 Values = NDArray[np.float64]
 
 
+class Note(str):
+    """A remark of a kind that many files may give, so that a report can count them."""
+
+    kind: str
+
+    def __new__(cls, text: str, kind: str = "") -> "Note":
+        note = super().__new__(cls, text)
+        note.kind = kind
+        return note
+
+
 class Column(NamedTuple):
     """Numbers as written: NaN for a blank cell, infinite for one that is not finite."""
 

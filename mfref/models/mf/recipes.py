@@ -45,12 +45,18 @@ RECIPES = {
         _aligning,
         "SSZ1 SSZ2 SSZ3 SSZ4",
         never_neutral="QBZ9",
+        builds_on="Fy",
     ),
     "Mx": Recipe(
         "QSX1 QSX3 QSX2 PPMX1 QSX13 QSX10 QSX4 QSX7 QSX14 QSX12 QSX11 QSX6 QSX5 QSX9",
         # QSX8 only repeats the scales of QSX4 and QSX9, so it keeps its start.
         lambda _: [{"QSX1": 0.0, "QSX5": 1.0, "QSX6": 1.0, "QSX8": 1.0, "QSX9": 0.5, "QSX11": 3.0}],
         never_neutral="QSX5 QSX6 QSX8 QSX9 QSX11",
+        builds_on="Fy",
     ),
-    "My": Recipe("QSY1 QSY2 QSY7 QSY3 QSY8 QSY5 QSY4 QSY6", lambda _: [{"QSY1": 0.01}]),
+    "My": Recipe(
+        "QSY1 QSY2 QSY7 QSY3 QSY8 QSY5 QSY4 QSY6",
+        lambda _: [{"QSY1": 0.01}],
+        multiplies={"QSY2": "Fx", "QSY3": "Vx", "QSY4": "Vx"},
+    ),
 }

@@ -1,4 +1,4 @@
-"""Some coefficients fitted to some rows."""
+"""The search for some coefficients on some rows, and which of them those rows determine."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -6,13 +6,11 @@ from itertools import compress
 import numpy as np
 
 from mfref.errors import ParameterError
-from mfref.fitting.constraints import Constraints
-from mfref.fitting.determinacy import determined, lopsided, standard_errors
-from mfref.fitting.levels import Array, Inputs
-from mfref.fitting.objective import Objective
+from mfref.estimation import Effort, Objective, solve
+from mfref.estimation.slopes import Inputs
+from mfref.fitting.constraints import Constraints, slopes_of
 from mfref.fitting.samples import Samples
-from mfref.fitting.slopes import Slopes
-from mfref.fitting.solver import Effort, Mask, solve
+from mfref.measured.levels import Array, Mask, at_rest
 from mfref.models.recipe import Values
 from mfref.tyre.setup import Setup
 
@@ -21,12 +19,17 @@ _SEARCH_ROWS = 2000
 _AS_GOOD = 1.001
 # Soft constraints let the solver travel along them; they are hardened at the end, as far as needed.
 _STIFFNESSES = (3.0, 30.0, 300.0, 3e3, 3e4)
-_ROUGH = Effort(tolerance=1e-3, steps=30, passes=2)
-_FINE = Effort(tolerance=1e-5, steps=100, passes=4)
+_ROUGH = Effort(tolerance=1e-3, steps=30)
+_FINE = Effort(tolerance=1e-5, steps=100)
 _LAST = Effort(tolerance=1e-5, steps=25)
+# Below this share, what a coefficient adds to the others is rounding.
+_LEAST_NOVELTY = 1e-6
+# With fewer rows a fit follows the noise, and looks the more certain for it. B, C, D and E are always tried.
+_ROWS_PER_COEFFICIENT = 3
+_FACTORS = 4
 
 
-class Stage:
+class Search:
     """The coefficients start at their `known` values. The constraints hold at the points of `grid`."""
 
     def __init__(
@@ -40,10 +43,11 @@ class Stage:
         loss: str,
         bounded: bool,
     ) -> None:
-        self._names, inputs, outputs = varied, list(parts[0].inputs), [rows.output for rows in parts]
-        slopes = {output: Slopes(setup, setup.model, [output], varied, inputs, known) for output in outputs}
+        self._names, inputs, outputs = varied, parts[0].inputs, [rows.output for rows in parts]
+        slopes = {output: slopes_of(setup, setup.model, [output], varied, inputs, known) for output in outputs}
         self._all = Objective(parts, slopes, loss)
-        self._some = Objective([rows.thinned(_SEARCH_ROWS) for rows in parts], slopes, loss)
+        self._thinned = [rows.thinned(_SEARCH_ROWS) for rows in parts]
+        self._some = Objective(self._thinned, slopes, loss)
         self._constraints = Constraints(setup, outputs, varied, known, grid, bounded=bounded)
         self._x = np.array([known[name] for name in varied])
         ends = np.array([setup.version.keys[name].bounds if bounded else (-np.inf, np.inf) for name in varied]).T
@@ -62,16 +66,16 @@ class Stage:
         return self._named(self._x)
 
     def hold_lopsided(self) -> list[str]:
-        self._candidates = ~lopsided(self._some, self._x)
+        self._candidates = ~_lopsided(self._some, self._thinned, self._x)
         return list(compress(self._names, ~self._candidates))
 
-    def search(self, starts: Sequence[Values]) -> None:
+    def explore(self, starts: Sequence[Values]) -> None:
         """Go to the best fit from any of the starts; of those that are as good, the first."""
         points = [[start.get(name, value) for name, value in self.values.items()] for start in starts]
         inside = dict.fromkeys(
             tuple(np.where(self._candidates, np.clip(point, *self._bounds), self._x)) for point in points
         )
-        found = [self._settled(np.array(point), None, _ROUGH) for point in inside]
+        found = [self._settled(np.array(point), None, _ROUGH, passes=2) for point in inside]
         # Each run has estimated the noise for itself, so they are compared under one estimate.
         self._some.weigh(found[0])
         costs = np.nan_to_num([self._some.cost(x) for x in found], nan=np.inf)
@@ -82,7 +86,7 @@ class Stage:
 
         The others go back to their `rests`. One that ends at a bound has no standard error, which is given as NaN.
         """
-        self._x = self._settled(self._x, np.array([rests[name] for name in self._names]), _FINE)
+        self._x = self._settled(self._x, np.array([rests[name] for name in self._names]), _FINE, passes=4)
         rounds = [(self._some, _FINE), *([(self._all, _LAST)] if self._all.rows > self._some.rows else [])]
         level = 1
         for objective, effort in rounds:
@@ -93,7 +97,7 @@ class Stage:
                 self._x = self._solved(objective, self._x, _STIFFNESSES[level], effort)
         self._all.weigh(self._x)
         errors, inside = np.full(len(self._x), np.nan), self._free & ~self._at_bounds()
-        errors[inside] = standard_errors(self._all, self._x, inside)
+        errors[inside] = self._all.standard_errors(self._x, inside)
         return dict(compress(self._named(errors).items(), self._free))
 
     def limited(self) -> list[str]:
@@ -104,11 +108,11 @@ class Stage:
     def _at_bounds(self) -> Mask:
         return np.asarray(np.isclose(self._x, self._bounds, rtol=1e-3, atol=1e-6).any(axis=0))
 
-    def _settled(self, x: Array, rest: Array | None, effort: Effort) -> Array:
+    def _settled(self, x: Array, rest: Array | None, effort: Effort, *, passes: int) -> Array:
         """As the fit gets closer the noise looks smaller, and more coefficients can be told apart."""
-        for done in range(effort.passes):
+        for done in range(passes):
             self._some.weigh(x)
-            before, self._free = self._free, determined(self._some, x, self._candidates, self._bounds)
+            before, self._free = self._free, _determined(self._some, self._thinned, x, self._candidates, self._bounds)
             if done and (self._free == before).all():
                 break
             x = x if rest is None else np.where(self._free, x, rest)
@@ -116,7 +120,42 @@ class Stage:
         return x
 
     def _solved(self, objective: Objective, x: Array, stiffness: float, effort: Effort) -> Array:
-        return solve(objective, self._constraints, x, self._free, self._bounds, stiffness=stiffness, effort=effort)
+        self._constraints.stiffness = stiffness * np.sqrt(objective.rows)
+        return solve([objective, self._constraints], x, self._free, self._bounds, effort)
 
     def _named(self, x: Array) -> Values:
         return dict(zip(self._names, x.tolist(), strict=True))
+
+
+def _determined(objective: Objective, parts: Sequence[Samples], x: Array, candidates: Mask, bounds: Array) -> Mask:
+    """In order of priority, each candidate that does something measurable which those before it cannot do.
+
+    It fails if its standard error alone would move the curve by the curve's own size, or would span its bounds.
+    """
+    slopes = np.nan_to_num(objective.slopes_at(x, [rows.planned for rows in parts]))
+    least = max(1 / objective.signal, _LEAST_NOVELTY)
+    most = max(_FACTORS, objective.rows // _ROWS_PER_COEFFICIENT)
+    found, basis = np.zeros(len(x), bool), np.zeros((0, slopes.shape[1]))
+    for index in np.flatnonzero(candidates):
+        if found.sum() >= most:
+            break
+        novel = slopes[index]
+        for _ in range(2):  # once is not enough where rows are nearly parallel
+            novel = novel - (basis @ novel) @ basis
+        length = np.linalg.norm(novel)
+        is_needed = not found.any() and length > 0
+        if is_needed or length > max(least * np.linalg.norm(slopes[index]), 1 / np.ptp(bounds[:, index])):
+            found[index] = True
+            basis = np.vstack([basis, novel / length])
+    return found
+
+
+def _lopsided(objective: Objective, parts: Sequence[Samples], x: Array) -> Mask:
+    """If slip was measured in one direction only, the coefficients that make the other direction differ."""
+    slip = parts[0].curve.slip.name
+    slips = np.concatenate([rows.slip[~at_rest(slip, rows.slip)] for rows in parts])
+    if slips.min() < 0 < slips.max():
+        return np.zeros(len(x), bool)
+    upright = [{**rows.inputs, "gamma": np.zeros(len(rows))} for rows in parts]
+    there, back = (objective.slopes_at(x, [{**at, slip: way * at[slip]} for at in upright]) for way in (1, -1))
+    return np.linalg.norm(there + back, axis=1) > np.linalg.norm(there - back, axis=1)

@@ -1,14 +1,21 @@
 """Finds the values at which a rig held an input, in a column that may be noisy."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mfref.plot.charts import LONGEST_LIST, Rows, Values
+from mfref.models.common import INPUTS, SLIPS
 
-# About how well a rig holds each input: in SI, or else as a share of its largest value.
-_SCATTER = {"kappa": 0.002, "alpha": np.radians(0.1), "gamma": np.radians(0.1)}
-_RELATIVE_SCATTER = 0.015
+Array = NDArray[np.float64]
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+LONGEST_LIST = 8
+"""More values of an input than this are a sweep."""
+AT_REST = 2.5
+"""A rig that holds an input at 0 stays within this many times its scatter."""
 _BINS_PER_SCATTER = 3
 _MOST_BINS = 6000
 _WIDEST_LEVEL = 10 * _BINS_PER_SCATTER
@@ -20,7 +27,7 @@ NO_LEVEL = -1
 
 
 class Levels(NamedTuple):
-    values: Values
+    values: Array
     of_row: Rows
     """For each row, the index of its level, or NO_LEVEL."""
     exact: bool = False
@@ -33,11 +40,15 @@ class Levels(NamedTuple):
         return len(self.values) > LONGEST_LIST or bool(np.mean(self.of_row == NO_LEVEL) > 0.1)
 
 
-def scatter(name: str, column: Values) -> float:
-    return float(_SCATTER.get(name) or _RELATIVE_SCATTER * np.abs(column).max() or 1.0)
+def scatter(name: str, column: Array) -> float:
+    return float(INPUTS[name].scatter * (1 if INPUTS[name].default == 0 else np.abs(column).max()) or 1.0)
 
 
-def find_levels(name: str, column: Values) -> Levels:
+def at_rest(name: str, column: Array) -> Mask:
+    return np.abs(column) <= AT_REST * INPUTS[name].scatter
+
+
+def find_levels(name: str, column: Array) -> Levels:
     """A column that is spread evenly has no levels. One that is partly swept has rows outside its levels."""
     noise = scatter(name, column)
     # The same value may have come through two units.
@@ -48,28 +59,43 @@ def find_levels(name: str, column: Values) -> Levels:
     if gridded or np.all(np.diff(distinct) > noise):
         return Levels(distinct, np.searchsorted(distinct, column, "right") - 1, exact=True)
 
-    values: list[float] = []
+    count = 0
     of_row, distance = np.full(len(column), NO_LEVEL), np.full(len(column), np.inf)
     for centre, reach in _crowds(column, noise):
         away = np.abs(column - centre)
         near = away < np.minimum(reach, distance)
         if np.count_nonzero(near) >= max(_FEWEST_ROWS, _SMALLEST_SHARE * len(column)):
-            of_row[near], distance[near] = len(values), away[near]
-            middle = float(np.median(column[near]))
-            values.append(0.0 if abs(middle) < noise / 2 else middle)
+            of_row[near], distance[near], count = count, away[near], count + 1
+    values = np.array([np.median(column[of_row == level]) for level in range(count)])
     # A few chance crowds in scattered loads are not what a rig held.
-    if name not in ("kappa", "alpha") and np.mean(of_row == NO_LEVEL) > 0.5:
+    if name not in SLIPS and np.mean(of_row == NO_LEVEL) > 0.5:
         return Levels(np.empty(0), np.full(len(column), NO_LEVEL))
-    return Levels(np.array(values), of_row)
+    return Levels(np.where(np.abs(values) < noise / 2, 0.0, values), of_row)
 
 
-def bands(column: Values) -> Levels:
+def bands(column: Array) -> Levels:
     """Equally full bands, for a column that has no levels."""
     edges = np.quantile(column, np.linspace(0, 1, 2 * _BANDS + 1))
     return Levels(edges[1::2], np.searchsorted(edges[2:-1:2], column))
 
 
-def _crowds(column: Values, noise: float) -> list[tuple[float, float]]:
+def levelled(name: str, column: Array) -> Array:
+    """Each value replaced by the level that it scatters about. A swept column stays as it is."""
+    levels = find_levels(name, column)
+    if levels.swept:
+        return column
+    return levels.values[np.searchsorted((levels.values[1:] + levels.values[:-1]) / 2, column)]
+
+
+def as_planned(inputs: Mapping[str, Array]) -> dict[str, Array]:
+    """The inputs without the rig's scatter, which would pass for a sweep of load, camber or pressure."""
+    planned = {name: column if name in SLIPS else levelled(name, column) for name, column in inputs.items()}
+    return planned | {
+        name: planned[name] * ~at_rest(name, planned[name]) for name in planned if INPUTS[name].default == 0
+    }
+
+
+def _crowds(column: Array, noise: float) -> list[tuple[float, float]]:
     """The centre and reach of each narrow peak of the smoothed histogram."""
     step = max(noise / _BINS_PER_SCATTER, float(np.ptp(column)) / _MOST_BINS)
     kernel = np.exp(-0.5 * np.linspace(-4, 4, 8 * _BINS_PER_SCATTER + 1) ** 2)

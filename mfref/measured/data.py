@@ -1,20 +1,16 @@
-"""Tables as a picture needs them: in its axes, cut to the inputs that were given, and joined."""
+"""Tables by their levels: what each sweeps, the rows at given inputs, and several tables joined."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mfref.errors import MfrefWarning, UsageError
-from mfref.models.common import INPUTS
-from mfref.plot.charts import LONGEST_LIST, SLIPS, Values
-from mfref.plot.levels import NO_LEVEL, Levels, find_levels, scatter
-from mfref.tyre import SiTyre
+from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Array, Levels, Mask, find_levels, scatter
+from mfref.models.common import INPUTS, SLIPS
 from mfref.tyre.limits import shown
 
-_IF_ABSENT = {"kappa": 0.0, "alpha": 0.0, "gamma": 0.0, "phit": 0.0, "mu": 1.0}
 _NEAR = 4
 """A given value picks a level within this many times the scatter."""
 
@@ -22,7 +18,7 @@ _NEAR = 4
 class Data:
     """One table's columns in SI."""
 
-    def __init__(self, label: str, columns: Mapping[str, Values]) -> None:
+    def __init__(self, label: str, columns: Mapping[str, Array]) -> None:
         self.label, self.columns = label, columns
         self._levels: dict[str, Levels] = {}
 
@@ -52,18 +48,11 @@ class Data:
             return swept in self.swept
         return len(self.levels(swept).values) != 1
 
-    def predicted(self, tyre: SiTyre, output: str) -> Values:
-        """The tyre's output at each row's own inputs."""
-        if "Fz" in tyre.inputs and "Fz" not in self.columns:
-            raise UsageError(f"{self.label} has no load, and {tyre.name} needs one. Give it, as in --Fz 4kN.")
-        inputs = {name: self.columns[name] for name in tyre.inputs if name in self.columns}
-        return np.broadcast_to(tyre.evaluate_si([output], inputs)[output], len(self))
 
-
-def joined(tables: Sequence[Data], name: str) -> Values:
+def joined(tables: Sequence[Data], name: str) -> Array:
     """One column of all the tables. NaN where a table lacks it and it has no neutral value."""
-    absent = _IF_ABSENT.get(name, np.nan)
-    return np.concatenate([table.columns.get(name, np.broadcast_to(absent, len(table))) for table in tables])
+    absent = INPUTS[name].default if name in INPUTS else None
+    return np.concatenate([table.columns.get(name, np.full(len(table), absent, float)) for table in tables])
 
 
 def joined_levels(tables: Sequence[Data], name: str) -> Levels:
@@ -76,7 +65,7 @@ def joined_levels(tables: Sequence[Data], name: str) -> Levels:
     return levels._replace(of_row=of_row)
 
 
-def selected(tables: Sequence[Data], given: Mapping[str, Values]) -> list[Data]:
+def selected(tables: Sequence[Data], given: Mapping[str, Array]) -> list[Data]:
     """The rows at the given inputs. A single value also stands in for a column that a table lacks."""
     masks = [np.ones(len(table), bool) for table in tables]
     for name, values in given.items():
@@ -98,14 +87,14 @@ def selected(tables: Sequence[Data], given: Mapping[str, Values]) -> list[Data]:
     return [_cut(table, mask, single) for table, mask in zip(tables, masks, strict=True) if mask.any()]
 
 
-def _cut(table: Data, mask: NDArray[np.bool_], constants: Mapping[str, Values]) -> Data:
+def _cut(table: Data, mask: Mask, constants: Mapping[str, Array]) -> Data:
     if mask.all() and constants.keys() <= table.columns.keys():
         return table
     columns = {name: values.repeat(len(table)) for name, values in constants.items()} | dict(table.columns)
     return Data(table.label, {name: column[mask] for name, column in columns.items()})
 
 
-def _rows_at(table: Data, name: str, values: Values) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _rows_at(table: Data, name: str, values: Array) -> tuple[Mask, Mask]:
     """Which rows are at one of the values, and which values have rows."""
     column, levels = table.columns[name], table.levels(name)
     noise = scatter(name, column)

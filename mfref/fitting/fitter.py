@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mfref.errors import UsageError, quoted, suggestion
-from mfref.fitting import LOSSES
+from mfref.estimation import LOSSES
 from mfref.fitting.constraints import grid_over
 from mfref.fitting.draft import Draft
-from mfref.fitting.ranges import valid_ranges
-from mfref.fitting.samples import OWN_SLIP, Samples
-from mfref.fitting.stage import Stage
+from mfref.fitting.samples import Samples
+from mfref.fitting.search import Search
+from mfref.models.curves import CURVE_OF
 from mfref.models.recipe import FirstLook, Values
 
 
@@ -32,7 +32,7 @@ class Fitter:
             raise UsageError(f"There is no loss {quoted(loss)}. {suggestion(loss, LOSSES)}")
         self.draft, self.loss, self.bounded, self.progress = draft, loss, bounded, progress
         # Like the audit, this ignores a start's pressure range, which is often only a tool's default.
-        ranges = valid_ranges(draft).items()
+        ranges = draft.valid_ranges().items()
         self.grid = grid_over({name: ends for name, ends in ranges if name != "p" or name in draft.data.inputs})
         given = draft.options.given
         self.given = {name: given.in_si(name) for name in given.values}
@@ -56,11 +56,11 @@ class Fitter:
         return outcome
 
     def _pure(self, force: str) -> list[str]:
-        parts = [rows.purest() if force in OWN_SLIP else rows for rows in self.draft.rows_of(force)]
-        self.progress(f"{force} in pure slip" if force in OWN_SLIP else force)
+        parts = [rows.purest() if force in CURVE_OF else rows for rows in self.draft.rows_of(force)]
+        self.progress(f"{force} in pure slip" if force in CURVE_OF else force)
         starts = self.draft.recipes[force].starts(self._look(max(parts, key=len)))
         names = self.draft.coefficients(force)
-        return self._search(parts, names, starts, is_curve=force in OWN_SLIP)
+        return self._search(parts, names, starts, is_curve=force in CURVE_OF)
 
     def _combined(self, force: str) -> list[str]:
         names = self.draft.coefficients(force, combined=True)
@@ -89,7 +89,7 @@ class Fitter:
         stage = self._stage(parts, varied)
         if is_curve:
             self.held |= set(stage.hold_lopsided())
-        stage.search(starts)
+        stage.explore(starts)
         self._keep(stage.values)
         return [name for name in varied if name not in self.held]
 
@@ -111,8 +111,8 @@ class Fitter:
         used = setup.model.upstream(setup.symbol(rows.output) for rows in self.draft.rows_of(forces[0]))
         return any(setup.symbol(name) in used for name in varied[forces[1]])
 
-    def _stage(self, parts: Sequence[Samples], varied: Sequence[str]) -> Stage:
-        return Stage(self.draft.setup, parts, varied, self.known, self.grid, loss=self.loss, bounded=self.bounded)
+    def _stage(self, parts: Sequence[Samples], varied: Sequence[str]) -> Search:
+        return Search(self.draft.setup, parts, varied, self.known, self.grid, loss=self.loss, bounded=self.bounded)
 
     def _keep(self, values: Mapping[str, float]) -> None:
         self.known |= values
@@ -121,10 +121,10 @@ class Fitter:
     def _look(self, rows: Samples) -> FirstLook:
         loads = rows.inputs.get("Fz", np.ones(1))
         load = float(np.median(loads[loads > 0]))
-        if rows.force not in OWN_SLIP:
+        if rows.force not in CURVE_OF:
             return FirstLook(0.0, 0.0, load, self.known)
         peak, slope = rows.shape()
         if not peak:
-            raise UsageError(f"{rows.force} shows no curve against {OWN_SLIP[rows.force]}. Check the data's columns.")
+            raise UsageError(f"{rows.force} shows no curve against {rows.curve.slip}. Check the data's columns.")
         setup = self.draft.setup
-        return FirstLook(peak, slope * setup.sign(rows.force) * setup.sign(OWN_SLIP[rows.force]), load, self.known)
+        return FirstLook(peak, slope * setup.sign(rows.force) * setup.sign(rows.curve.slip.name), load, self.known)

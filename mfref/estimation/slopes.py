@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mfref.fitting.levels import Array, Inputs
 from mfref.numeric import Function
 from mfref.symbolic import Model, Named
 from mfref.symbolic.derivatives import differentiated, slope_term
-from mfref.tyre.setup import Setup
+
+Array = NDArray[np.float64]
+Inputs = Mapping[str, Array]
 
 
 @lru_cache(maxsize=128)
@@ -18,29 +20,26 @@ def _differentiated(model: Model, terms: tuple[Named, ...], by: tuple[Named, ...
 
 
 class Slopes:
-    """`x` holds the coefficients that are `varied`. The others keep their `known` values, folded into the code."""
+    """`x` holds the coefficients that are `varied`. The other `constants` are folded into the code."""
 
     def __init__(
         self,
-        setup: Setup,
         model: Model,
-        terms: Sequence[str],
-        varied: Sequence[str],
-        inputs: Sequence[str],
-        known: Mapping[str, float],
+        terms: Sequence[Named],
+        varied: Sequence[Named],
+        inputs: Sequence[Named],
+        constants: Mapping[Named, float],
     ) -> None:
-        self._model, self._inputs = model, inputs
-        self._terms, self._by = tuple(map(setup.symbol, terms)), tuple(map(setup.symbol, varied))
-        self._arguments = [*self._by, *map(setup.symbol, inputs)]
-        self._constants = setup.constants(self._arguments) | {setup.symbol(key): known[key] for key in known}
+        self._model, self._terms, self._by, self._inputs = model, tuple(terms), tuple(varied), tuple(inputs)
+        self._arguments, self._constants = [*varied, *inputs], constants
         self._values = Function(model, self._terms, self._arguments, self._constants)
 
     def values(self, x: Array, inputs: Inputs) -> tuple[Array, ...]:
-        return self._values(*x.tolist(), *(inputs[name] for name in self._inputs))
+        return self._values(*x.tolist(), *(inputs[symbol.name] for symbol in self._inputs))
 
     def jacobian(self, x: Array, inputs: Inputs) -> Array:
         """By term, coefficient and row."""
-        slopes = self._slopes(*x.tolist(), *(inputs[name] for name in self._inputs))
+        slopes = self._slopes(*x.tolist(), *(inputs[symbol.name] for symbol in self._inputs))
         return np.array(slopes).reshape(len(self._terms), len(self._by), -1)
 
     @cached_property
