@@ -1,28 +1,21 @@
 """A tyre as stand-alone source code, generated from its model's named equations."""
 
 from collections.abc import Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from mfref.errors import UsageError, quoted, suggestion
+from mfref.exporting.c import C
+from mfref.exporting.language import Language
+from mfref.exporting.matlab import Matlab
+from mfref.exporting.python import Numpy, Python
+from mfref.exporting.routine import routine
+from mfref.tyre import TyreLike, load_si
 
-if TYPE_CHECKING:
-    from mfref.exporting.language import Language
-    from mfref.tyre import TyreLike
-
-# `mfref` imports this module at once, so sympy must wait until there is something to export.
-_CLASSES = {
-    "c": ("c", "C"),
-    "matlab": ("matlab", "Matlab"),
-    "python": ("python", "Python"),
-    "numpy": ("python", "Numpy"),
-}
-TARGETS = tuple(_CLASSES)
+TARGETS: dict[str, type[Language]] = {"c": C, "matlab": Matlab, "python": Python, "numpy": Numpy}
 DEFAULT_NAME = "tyre"
 
 
 def export(
-    tyre: "TyreLike",
+    tyre: TyreLike,
     to: str,
     *,
     outputs: Sequence[str] | None = None,
@@ -37,9 +30,6 @@ def export(
     inputs: the arguments, in order; the others are fixed at their defaults. By default all that the outputs use.
     jacobian: True for the derivatives by every argument, or the inputs and coefficients to differentiate by.
     """
-    from mfref.exporting.routine import routine
-    from mfref.tyre import load_si
-
     language = language_named(to)
     if not language.can_name_a_function(name):
         raise UsageError(
@@ -49,8 +39,7 @@ def export(
     return language(routine(load_si(tyre), outputs, inputs, jacobian), name).source()
 
 
-def language_named(target: str) -> "type[Language]":
-    if target not in TARGETS:
+def language_named(target: str) -> type[Language]:
+    if str(target) not in TARGETS:
         raise UsageError(f"There is no export to {quoted(target)}. {suggestion(str(target), TARGETS)}")
-    module, name = _CLASSES[target]
-    return getattr(import_module(f"mfref.exporting.{module}"), name)
+    return TARGETS[target]

@@ -6,9 +6,7 @@ from typing import ClassVar
 
 from sympy.printing.c import C99CodePrinter, known_functions_C99
 
-from mfref.exporting.language import Language, indented
-from mfref.exporting.printing import Printer
-from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
+from mfref.exporting.language import Language, Printer, indented
 
 _IN_MATH_H = {*dir(math), *known_functions_C99, "j0", "j1", "jn", "y0", "y1", "yn", "rint", "round", "logb", "signbit"}
 _ELSEWHERE = "abort exit free index main malloc printf puts rand read signal time write"
@@ -16,7 +14,7 @@ _ELSEWHERE = "abort exit free index main malloc printf puts rand read signal tim
 
 class _Printer(Printer, C99CodePrinter):
     choice = "({test} ? {then} : {otherwise})"
-    calls: ClassVar = {"Abs": "fabs"}
+    calls: ClassVar = {"Abs": "fabs", "NaN": "NAN"}
     # M_PI and its kin are not in the standard.
     math_macros: ClassVar[dict[object, str]] = {}
 
@@ -28,6 +26,8 @@ class C(Language):
     library = frozenset({*(name + size for name in _IN_MATH_H for size in ("", "f", "l")), *_ELSEWHERE.split()})
     comment = "//"
     assignment = "const double {name} = {value};"
+    variables = "double {name}_step = 0.0, {name} = {value};"
+    loop = "for (int iteration = 0; iteration < {count}; iteration++) {{\n{body}\n    if ({test}) break;\n}}"
     helpers: ClassVar = {
         "pi": f"static const double pi = {math.pi!r};",
         "sgn": "static double sgn(double x) { return (x > 0) - (x < 0); }",
@@ -59,12 +59,3 @@ class C(Language):
                 lines += [f"J[{row}][{column}] = {self.code(slope)};" for column, slope in enumerate(slopes)]
         prototype = f"void {self.name}{'_jacobian' * jacobian}({', '.join(parameters)})"
         yield from ("", *self.wrapped(prototype), "{", *indented(lines), "}")
-
-    def newton(self, root: str, start: str, step: list[str]) -> Iterator[str]:
-        yield from self.wrapped(f"double {root} = {start};")
-        yield f"for (int iteration = 1; iteration <= {NEWTON_STEPS}; iteration++) {{"
-        yield from indented(step)
-        yield f"    {root} -= change;"
-        yield f"    if (fabs(change) <= {NEWTON_TOLERANCE!r}*fabs({root})) break;"
-        yield f"    if (iteration == {NEWTON_STEPS}) {root} = NAN;"
-        yield "}"

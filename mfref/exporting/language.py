@@ -4,21 +4,77 @@ import re
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 from typing import ClassVar
 
-from sympy import Expr, Symbol, cse, numbered_symbols
+from sympy import Expr, Rational, Symbol, cse, numbered_symbols
+from sympy.printing.codeprinter import CodePrinter
 
 from mfref.exporting.header import header
-from mfref.exporting.printing import Printer
 from mfref.exporting.routine import Routine
 from mfref.symbolic import Implicit, Named
 from mfref.symbolic.derivatives import partial
-from mfref.tyre.formulas import number
+from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
+from mfref.symbolic.functions import Branch, if_negative
+from mfref.symbolic.substitution import number
 
 _WIDTH = 116
 _LONGEST_NAME = 54  # MATLAB allows 63, and a suffix may follow
-_OURS = "J blank change iteration jacobian larger nonzero pi sgn smaller where"
+_OURS = "J blank iteration jacobian larger nonzero pi sgn smaller where"
 _MATHEMATICS = "abs acos atan atan2 cbrt cos exp log pow sin sqrt tan tanh"
+# The min and max of C, MATLAB and Python drop a NaN, which would make a root that was not found look plausible.
+_EXTREMES = {"Min": "smaller", "Max": "larger"}
+
+
+class Printer(CodePrinter):
+    """What all languages print differently from sympy. It comes before sympy's printer among a class's bases."""
+
+    # Without a method of this name, signs and branches do not print themselves as nested `Piecewise`.
+    printmethod = "_exported"
+    choice: ClassVar[str]
+    """How the language writes a branch, from {test}, {then} and {otherwise}."""
+    calls: ClassVar[Mapping[str, str]]
+    """The language's name for each function or constant that sympy names otherwise."""
+
+    def __init__(self, names: Mapping[Expr, str]) -> None:
+        super().__init__()
+        self.names = names
+
+    def _print_Symbol(self, expr: Expr) -> str:
+        return self.names.get(expr, expr.name)
+
+    def _print_Float(self, expr: Expr) -> str:
+        return repr(float(expr))
+
+    def _print_Rational(self, expr: Rational) -> str:
+        decimal = repr(float(expr))
+        return decimal if Fraction(decimal) == Fraction(expr.p, expr.q) else f"({expr.p}.0/{expr.q})"
+
+    # An integer would make C divide by truncation and Python return an int.
+    _print_Integer = _print_Zero = _print_Half = _print_Float
+
+    def _print_Pi(self, expr: Expr) -> str:
+        return "pi"
+
+    def _print_Branch(self, expr: Branch) -> str:
+        x, then, otherwise = map(self._print, expr.args)
+        test = f"{x} {'<' if isinstance(expr, if_negative) else '=='} 0"
+        return self.choice.format(test=test, then=then, otherwise=otherwise)
+
+    _print_if_zero = _print_if_negative = _print_Branch
+
+    def _print_Function(self, expr: Expr) -> str:
+        name = type(expr).__name__
+        return f"{self.calls.get(name, _EXTREMES.get(name, name))}({', '.join(map(self._print, expr.args))})"
+
+    def _print(self, expr: Expr, **settings: object) -> str:
+        # Sympy would rewrite some functions, and leave the module's name on others.
+        if not isinstance(expr, Branch) and (expr.is_Function or type(expr).__name__ in _EXTREMES):
+            return self._print_Function(expr)
+        return super()._print(expr, **settings)
+
+    def parenthesize(self, item: Expr, level: int, strict: bool = False) -> str:
+        return self._print(item) if item.is_Number and item >= 0 else super().parenthesize(item, level, strict)
 
 
 class Language(ABC):
@@ -31,6 +87,10 @@ class Language(ABC):
     comment: ClassVar[str]
     assignment: ClassVar[str]
     """A statement, from {name} and {value}."""
+    loop: ClassVar[str]
+    """Repeats {body} up to {count} times, until {test} holds at every point."""
+    variables: ClassVar[str]
+    """Starts {name} at {value}, so that the loop can change it and {name}_step."""
     continuation: ClassVar[str] = ""
     helpers: ClassVar[Mapping[str, str]]
     """The code that defines each word, for the files that use it. One may use those after it."""
@@ -57,10 +117,6 @@ class Language(ABC):
     @abstractmethod
     def file(self) -> Iterable[str]:
         """Every line of the source."""
-
-    @abstractmethod
-    def newton(self, root: str, start: str, step: list[str]) -> Iterable[str]:
-        """The loop around `step`, which sets `change`. It leaves NaN in the root if it does not converge."""
 
     def code(self, expr: Expr) -> str:
         return self.printer._print(expr)
@@ -100,8 +156,9 @@ class Language(ABC):
         remark = f"{self.comment} [{symbol.si}] {symbol.meaning}"
         return [f"{lines[0]}  {remark}"] if len("".join(lines) + remark) < _WIDTH - 2 else [remark, *lines]
 
-    def statement(self, name: str, value: str) -> list[str]:
-        return self.wrapped(self.assignment.format(name=name, value=value))
+    def statement(self, name: str, value: str, *, again: bool = False) -> list[str]:
+        form = self.assignment[self.assignment.index("{") :] if again else self.assignment
+        return self.wrapped(form.format(name=name, value=value))
 
     def wrapped(self, line: str) -> list[str]:
         width = _WIDTH - len(self.continuation)
@@ -114,9 +171,15 @@ class Language(ABC):
         name = self.code(root.term)
         step = root.expr / partial(root.expr, root.term)
         shared, (change,) = cse(step, numbered_symbols(f"{name}_part", real=True), order="none")
-        lines = [line for part in (*shared, (Symbol("change"), change)) for line in self.assigned(*part)]
+        body = [line for part in shared for line in self.assigned(*part)]
+        body = indented([*body, *self.statement(f"{name}_step", self.code(change), again=True)])
+        body += indented(self.statement(name, f"{name} - {name}_step", again=True))
+        test = f"{self.printer.calls['Abs']}({name}_step) <= {NEWTON_TOLERANCE!r}*{self.printer.calls['Abs']}({name})"
         yield f"{self.comment} [{root.term.si}] {root.term.meaning}, by Newton's method"
-        yield from self.newton(name, self.code(root.start), lines)
+        yield from self.wrapped(self.variables.format(name=name, value=self.code(root.start)))
+        yield from self.loop.format(body="\n".join(body), count=NEWTON_STEPS, test=test).splitlines()
+        result = self.printer.choice.format(test=test, then=name, otherwise=self.printer.calls["NaN"])
+        yield from self.statement(name, result, again=True)
 
 
 def indented(lines: Iterable[str]) -> list[str]:

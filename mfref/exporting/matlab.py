@@ -6,9 +6,7 @@ from typing import ClassVar
 from sympy import Expr
 from sympy.printing.octave import OctaveCodePrinter
 
-from mfref.exporting.language import Language, indented
-from mfref.exporting.printing import Printer
-from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
+from mfref.exporting.language import Language, Printer, indented
 
 _KEYWORDS = """break case catch classdef continue do else elseif end endfor endfunction endif endwhile for function
 global if otherwise parfor persistent return spmd switch try until while"""
@@ -31,7 +29,7 @@ end"""
 
 class _Printer(Printer, OctaveCodePrinter):
     choice = "where({test}, {then}, {otherwise})"
-    calls: ClassVar = {"Abs": "abs", "sgn": "sign"}
+    calls: ClassVar = {"Abs": "abs", "sgn": "sign", "NaN": "NaN"}
 
     def _print_Integer(self, expr: Expr) -> str:
         return str(expr)
@@ -44,6 +42,8 @@ class Matlab(Language):
     comment = "%"
     assignment = "{name} = {value};"
     continuation = " ..."
+    variables = "{name} = blank + {value};"
+    loop = "for iteration = 1:{count}\n{body}\n    if all(reshape({test}, [], 1))\n        break\n    end\nend"
     helpers: ClassVar = {
         "nonzero": "\nfunction y = nonzero(x)\n    y = x + (x == 0);\nend",
         "smaller": "\nfunction y = smaller(a, b)\n    y = where(a < b | isnan(a), a, b);\nend",
@@ -68,13 +68,3 @@ class Matlab(Language):
                 lines += [f"J({row}, {column}, :) = {self.code(x)}(:);" for column, x in enumerate(slopes, start=1)]
         yield from self.wrapped(f"function [{results}] = {self.name}({self.listed(routine.arguments)})")
         yield from (*self.header(), "%#codegen", "", *indented(lines), "end", *self.helpers_of(lines))
-
-    def newton(self, root: str, start: str, step: list[str]) -> Iterator[str]:
-        converged = f"abs(change) <= {NEWTON_TOLERANCE!r}*abs({root})"
-        yield from self.statement(root, f"blank + {start}")
-        yield f"for iteration = 1:{NEWTON_STEPS}"
-        yield from indented(step)
-        yield f"    {root} = {root} - change;"
-        yield from indented([f"if all(reshape({converged}, [], 1))", "    break", "end"])
-        yield "end"
-        yield f"{root} = where({converged}, {root}, NaN);"

@@ -8,16 +8,14 @@ from sympy import Expr, S
 from sympy.printing.precedence import precedence
 from sympy.printing.pycode import PythonCodePrinter
 
-from mfref.exporting.language import Language, indented
-from mfref.exporting.printing import Printer
-from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
+from mfref.exporting.language import Language, Printer, indented
 
 _IN_BOTH = ("cos", "exp", "log", "nan", "pi", "sin", "sqrt", "tan", "tanh")
 
 
 class _Printer(Printer, PythonCodePrinter):
     choice = "({then} if {test} else {otherwise})"
-    calls: ClassVar = {"Abs": "abs"}
+    calls: ClassVar = {"Abs": "abs", "NaN": "nan"}
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         base, exponent = expr.args
@@ -38,6 +36,8 @@ class Python(Language):
     comment = "#"
     assignment = "{name} = {value}"
     continuation = " \\"
+    variables = assignment
+    loop = "for iteration in range({count}):\n{body}\n    if {test}:\n        break"
     helpers: ClassVar = {
         "sgn": "\n\ndef sgn(x):\n    return 1.0 if x > 0 else -1.0 if x < 0 else 0.0",
         "smaller": "\n\ndef smaller(a, b):\n    return a if a < b or a != a else b",
@@ -73,23 +73,12 @@ class Python(Language):
     def matrix(self) -> str:
         return "J"
 
-    def newton(self, root: str, start: str, step: list[str]) -> Iterator[str]:
-        yield from self.statement(root, start)
-        yield f"for iteration in range({NEWTON_STEPS}):"
-        yield from indented([*step, f"{root} = {root} - change"])
-        converged = f"abs(change) <= {NEWTON_TOLERANCE!r}*abs({root})"
-        yield from indented([f"if {self.everywhere(converged)}:", "    break"])
-        yield f"{root} = {self.printer.choice.format(test=converged, then=root, otherwise='nan')}"
-
-    def everywhere(self, test: str) -> str:
-        return test
-
 
 class _ArrayPrinter(_Printer):
     choice = "where({test}, {then}, {otherwise})"
     calls: ClassVar = {
         **{name: f"arc{name[1:]}" for name in ("acos", "atan", "atan2")},
-        "Abs": "abs",
+        **_Printer.calls,
         "Min": "minimum",
         "Max": "maximum",
         "sgn": "sign",
@@ -105,6 +94,7 @@ class Numpy(Python):
         *(name for name in _ArrayPrinter.calls.values() if name != "abs"),
         *("array", "broadcast", "errstate", "moveaxis", "where", "zeros"),
     )
+    loop = Python.loop.replace("{test}", "({test}).all()")
     reserved = Python.reserved | set(imported)
     jacobian_usage = "{name}_jacobian returns the outputs, then J[..., output, column]:"
 
@@ -122,6 +112,3 @@ class Numpy(Python):
 
     def matrix(self) -> str:
         return "moveaxis(array(J), (0, 1), (-2, -1))"
-
-    def everywhere(self, test: str) -> str:
-        return f"({test}).all()"

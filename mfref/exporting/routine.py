@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mfref.errors import UsageError, quoted, suggestion
-from mfref.exporting.folding import folded
 from mfref.models.common import INPUTS
+from mfref.numeric.folding import folded
 from mfref.numeric.function import lacking
 from mfref.symbolic import Equation, Input, Named, Term
 from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.ordering import needed
+from mfref.symbolic.substitution import number, simplified
 from mfref.tyre import SiTyre
 
 
@@ -58,7 +59,12 @@ def routine(
     results = [*terms, *(slope for row in slopes for slope in row)]
     values = tyre.constants(arguments)
     neutral = [symbol for symbol in values if tyre.binding.filled.get(symbol.name) == "neutral"]
-    found = Routine(tyre, arguments, terms, by, slopes, folded(model, results, values, neutral), values)
+    definitions = {term: Equation(term, number(value), "") for term, value in values.items() if isinstance(term, Term)}
+    for term, equation in folded(model.needed(results, values), values, neutral).items():
+        definitions[term] = (
+            equation if equation is model.equations[term] else equation.with_expr(simplified(equation.expr))
+        )
+    found = Routine(tyre, arguments, terms, by, slopes, definitions, values)
     if absent := found.leaves(results) - {*arguments, *values}:
         missing = {term: list(lacks) for term in results if (lacks := found.leaves([term]) & absent)}
         raise lacking(missing, tyre.binding.withheld)

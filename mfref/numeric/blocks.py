@@ -4,14 +4,11 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mfref.numeric.kernels import ArrayKernel
-
-Array = NDArray[np.float64]
+from mfref.numeric.operations import Array, Numbers
 
 BLOCK = 16_384
 _POINTS_PER_THREAD = 100_000
@@ -23,10 +20,9 @@ _LARGEST_KEPT = 4096
 _DOUBLES = {np.dtype(float)}
 
 
-def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array, ...]:
+def run(kernel: ArrayKernel, values: Sequence[Numbers], results: int) -> tuple[Array, ...]:
     """The kernel's results at every point that the values broadcast to."""
-    places = [index for index, value in enumerate(values) if isinstance(value, np.ndarray)]
-    arrays = [values[index] for index in places]
+    arrays = [value for value in values if isinstance(value, np.ndarray)]
     shapes = {array.shape for array in arrays}
     shape = next(iter(shapes)) if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     outputs = tuple([np.empty(shape) for _ in range(results)])
@@ -41,6 +37,7 @@ def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array
             kernel.spare[size] = rows
         return outputs
 
+    places = [index for index, value in enumerate(values) if isinstance(value, np.ndarray)]
     threads = min(_MOST_THREADS, size // _POINTS_PER_THREAD, _cores())
     # Longer calls hand the interpreter lock over less often, which threads gain more from than from the cache.
     block_size = (
@@ -74,7 +71,7 @@ def run(kernel: ArrayKernel, values: Sequence[Any], results: int) -> tuple[Array
     return outputs
 
 
-def ends(array: NDArray[Any]) -> tuple[float, float]:
+def ends(array: Array) -> tuple[float, float]:
     """The least and greatest value, which are NaN if any is; 0 for an empty array."""
     if not array.size:
         return 0.0, 0.0

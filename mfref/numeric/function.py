@@ -8,10 +8,13 @@ import numpy as np
 
 from mfref.errors import ParameterError
 from mfref.numeric import blocks
-from mfref.numeric.graph import Graph, Node, Operand, Value, schedule
+from mfref.numeric.folding import folded
+from mfref.numeric.graph import Graph, Node, Operand, Value
 from mfref.numeric.kernels import ArrayKernel, array_kernel, scalar_kernel
 from mfref.numeric.lowering import Lowering
-from mfref.symbolic import Model, Named
+from mfref.numeric.operations import Array, Numbers
+from mfref.symbolic import Equation, Model, Named, Term
+from mfref.symbolic.ordering import needed
 
 
 class Function:
@@ -32,6 +35,7 @@ class Function:
     ) -> None:
         self.model, self.outputs, self.arguments, self.constants = model, outputs, arguments, constants
         self.scales, self.withheld = scales or [1.0] * len(arguments), withheld
+        self._given = {*constants, *arguments}
         self._kernels: dict[tuple[bool, ...], ArrayKernel] = {}
 
     def __call__(self, *values: Any) -> tuple[Any, ...]:
@@ -41,55 +45,62 @@ class Function:
             return self.at_point(*map(float, values))
         return self._over_arrays(arrays, values)
 
-    def at_point(self, *values: float) -> tuple[float, ...]:
+    def at_point(self, *values: Numbers) -> tuple[float, ...]:
         try:
             return self._scalar(*values)
         except (ArithmeticError, ValueError):  # perhaps only in a branch that is not taken
             arrays = [np.array([value]) for value in values]
             return tuple(float(result[0]) for result in self._over_arrays((True,) * len(arrays), arrays))
 
+    @cached_property
+    def equations(self) -> list[Equation]:
+        """What is computed, in order: the folded equations that the outputs need."""
+        return needed(self._folded, self.outputs, self._given)
+
     def missing(self) -> dict[Named, list[Named]]:
         """For each output that cannot be computed, the symbols that it needs and has no value for."""
-        return self._lowered((False,) * len(self.arguments))[2]
+        if not (absent := self._used - self._given - self._folded.keys()):
+            return {}
+        steps = {output: needed(self._folded, [output], self._given) for output in self.outputs}
+        lacks = {output: absent & {output}.union(*(step.uses for step in steps[output])) for output in steps}
+        return {output: sorted(symbols, key=str) for output, symbols in lacks.items() if symbols}
 
     def ignored(self) -> list[Named]:
         """The arguments that no output responds to, once zeros have been folded away."""
-        leaves, results, _ = self._lowered((False,) * len(self.arguments))
-        used = set(schedule(results))
-        return [argument for argument, leaf in zip(self.arguments, leaves, strict=True) if leaf not in used]
+        return [argument for argument in self.arguments if argument not in self._used]
 
-    def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Any]) -> tuple[Any, ...]:
+    def lowered(self, arrays: Sequence[bool]) -> tuple[list[Node], list[Operand]]:
+        """The nodes of the arguments, of which these are arrays, and of the outputs."""
+        if missing := self.missing():
+            raise lacking(missing, self.withheld)
+        graph = Graph()
+        leaves = [graph.leaf("argument", is_array=is_array) for is_array in arrays]
+        given = {symbol: Value(float(value)) for symbol, value in self.constants.items()}
+        given |= dict(zip(self.arguments, map(Value, self.scales, leaves), strict=True))
+        lowering = Lowering(graph, given)
+        with np.errstate(all="ignore"):
+            for equation in self.equations:
+                lowering.define(equation)
+        return leaves, [graph.operand(lowering.value(output)) for output in self.outputs]
+
+    @cached_property
+    def _folded(self) -> dict[Term, Equation]:
+        free = set(self.arguments)
+        values = {symbol: value for symbol, value in self.constants.items() if symbol not in free}
+        return folded(self.model.needed(self.outputs, self._given), values)
+
+    @cached_property
+    def _used(self) -> set[Named]:
+        return {*self.outputs}.union(*(equation.uses for equation in self.equations))
+
+    def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Numbers]) -> tuple[Array, ...]:
         if arrays not in self._kernels:
-            self._kernels[arrays] = array_kernel(*self._complete(arrays))
+            self._kernels[arrays] = array_kernel(*self.lowered(arrays))
         return blocks.run(self._kernels[arrays], values, len(self.outputs))
 
     @cached_property
     def _scalar(self) -> Callable[..., tuple[float, ...]]:
-        return scalar_kernel(*self._complete((False,) * len(self.arguments)))
-
-    def _complete(self, arrays: tuple[bool, ...]) -> tuple[list[Node], list[Operand]]:
-        arguments, results, missing = self._lowered(arrays)
-        if missing:
-            raise lacking(missing, self.withheld)
-        return arguments, results
-
-    def _lowered(self, arrays: tuple[bool, ...]) -> tuple[list[Node], list[Operand], dict[Named, list[Named]]]:
-        graph = Graph()
-        leaves = [graph.leaf("argument", is_array=is_array) for is_array in arrays]
-        given = {symbol: Value(float(value)) for symbol, value in self.constants.items()}
-        given |= {symbol: Value(*pair) for symbol, *pair in zip(self.arguments, self.scales, leaves, strict=True)}  # type: ignore[arg-type]
-        lowering = Lowering(self.model, graph, given)
-        with np.errstate(all="ignore"):
-            # In order, so that recursion is never deeper than one equation.
-            for equation in self.model.needed(self.outputs, given):
-                lowering.value(equation.term)
-            results = [graph.operand(lowering.value(output)) for output in self.outputs]
-        missing = {}
-        if lowering.missing:
-            for output, result in zip(self.outputs, results, strict=True):
-                if symbols := [lowering.missing[node] for node in schedule([result]) if node in lowering.missing]:
-                    missing[output] = list(dict.fromkeys(symbols))
-        return leaves, results, missing
+        return scalar_kernel(*self.lowered((False,) * len(self.arguments)))
 
 
 def lacking(missing: Mapping[Named, Sequence[Named]], withheld: Mapping[Named, str]) -> ParameterError:

@@ -1,4 +1,4 @@
-"""A graph of elementary operations in which constants are folded and nothing is computed twice."""
+"""A graph of elementary operations in which constant factors are merged and nothing is computed twice."""
 
 import math
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from mfref.numeric.operations import OPERATIONS
 
 
 class Node:
-    """An operation on nodes and numbers, or a leaf: an `argument`, a `missing` value or the `unknown` of a root."""
+    """An operation on nodes and numbers, or a leaf: an `argument`, or the `unknown` of a root."""
 
     __slots__ = ("index", "is_array", "operands", "operation")
 

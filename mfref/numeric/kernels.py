@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mfref.numeric.graph import Node, Operand, inputs_of, schedule
-from mfref.numeric.operations import OPERATIONS, newton
+from mfref.numeric.operations import OPERATIONS, Array, newton
 
 
 class ArrayKernel(NamedTuple):
     run: Callable[..., None]
     """Takes the arguments, then an array for each result, then `scratch` more arrays of the same size."""
     scratch: int
-    spare: dict[int, list[Any]]
+    spare: dict[int, list[Array]]
     """The scratch arrays of the last small call, by their size. A caller takes them out while it uses them."""
 
 

@@ -1,4 +1,4 @@
-"""From sympy equations to the graph. Rewrites for speed belong here, never in a model."""
+"""From folded equations to the graph. Rewrites for speed belong here, never in a model."""
 
 import math
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sympy import Add, Expr, Mul, Pow
 
 from mfref.numeric.graph import Graph, Node, Value, inputs_of, schedule
-from mfref.symbolic import Implicit, Model, Named, Term
+from mfref.symbolic import Equation, Implicit, Named
 from mfref.symbolic.derivatives import partial
 from mfref.symbolic.functions import Branch, if_negative, nonzero
 
@@ -16,10 +16,13 @@ _ONE = Value(1.0)
 class Lowering:
     """Gives each expression its value in a graph, from the values of the symbols that are given."""
 
-    def __init__(self, model: Model, graph: Graph, given: Mapping[Named, Value]) -> None:
-        self.model, self.graph = model, graph
+    def __init__(self, graph: Graph, given: Mapping[Named, Value]) -> None:
+        self.graph = graph
         self.values: dict[Expr, Value] = dict(given)
-        self.missing: dict[Node, Named] = {}
+
+    def define(self, equation: Equation) -> None:
+        value = self._root(equation) if isinstance(equation, Implicit) else self.value(equation.expr)
+        self.values[equation.term] = value
 
     def value(self, expr: Expr) -> Value:
         if (found := self.values.get(expr)) is None:
@@ -27,13 +30,6 @@ class Lowering:
         return found
 
     def _lowered(self, expr: Expr) -> Value:
-        if isinstance(expr, Term):
-            equation = self.model.equations[expr]
-            return self._root(equation) if isinstance(equation, Implicit) else self.value(equation.expr)
-        if isinstance(expr, Named):
-            # This is an error only if the value is still needed once the zeros are folded away.
-            self.missing[leaf := self.graph.leaf("missing")] = expr
-            return Value(1.0, leaf)
         if expr.is_Atom:
             return Value(float(expr))
         if isinstance(expr, Add):
@@ -79,13 +75,8 @@ class Lowering:
         return graph.apply("power", base, exponent)
 
     def _branch(self, expr: Branch) -> Value:
-        test = self.value(expr.args[0])
+        test, then, otherwise = map(self.value, expr.args)
         negative = isinstance(expr, if_negative)
-        if test.node is None:
-            return self.value(expr.args[1 if (test.scale < 0 if negative else test.scale == 0) else 2])
-        then, otherwise = map(self.value, expr.args[1:])
-        if then == otherwise:
-            return then
         test = Value(math.copysign(1.0, test.scale) if negative else 1.0, test.node)
         if negative and (then, otherwise) == ((-1, None), _ONE) and test.node and test.node.is_array:
             # Adding 0 turns -0 into +0.
@@ -101,13 +92,9 @@ class Lowering:
 
     def _function(self, name: str, x: Value, *others: Value) -> Value:
         graph = self.graph
-        if name in ("Min", "Max"):
-            idle = Value(math.inf if name == "Min" else -math.inf)
-            if idle in (x, *others):
-                return others[0] if x == idle else x
-        elif x.node is not None and name in ("Abs", "sgn"):
+        if x.node is not None and name in ("Abs", "sgn"):
             return Value(abs(x.scale) if name == "Abs" else math.copysign(1.0, x.scale), graph.node(name, x.node))
-        elif x.node is not None and x.node.is_array and name in ("sin", "cos"):
+        if x.node is not None and x.node.is_array and name in ("sin", "cos"):
             # Numpy vectorises tan, but not sin and cos.
             half = graph.apply("tan", Value(x.scale / 2, x.node))
             square = graph.multiply([half, half], [])

@@ -5,8 +5,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
+
+Array = NDArray[np.float64]
+Numbers = float | Array
 
 
 class Operation(NamedTuple):
@@ -15,8 +19,8 @@ class Operation(NamedTuple):
     scalar: str
 
 
-def _selecting(test: np.ufunc) -> Callable[..., Any]:
-    def select(x: Any, then: Any, otherwise: Any, out: Any = None) -> Any:
+def _selecting(test: np.ufunc) -> Callable[..., Numbers]:
+    def select(x: Numbers, then: Numbers, otherwise: Numbers, out: Array | None = None) -> Numbers:
         chosen = test(x, 0.0)
         if out is None:
             return np.where(chosen, then, otherwise)[()]
@@ -54,12 +58,12 @@ OPERATIONS = {
 }
 
 
-def newton(step: Callable[..., Any], x: Any, *captured: Any) -> Any:
+def newton(step: Callable[..., tuple[Numbers]], x: Numbers, *captured: Numbers) -> Numbers:
     """The root that Newton's steps reach from x, or NaN where they do not converge."""
     for _ in range(NEWTON_STEPS):
         (change,) = step(x, *captured)
         x = x - change
-        moving = abs(change) > NEWTON_TOLERANCE * abs(x)
-        if not (moving if type(moving) is bool else moving.any()):
+        moving = abs(change) > NEWTON_TOLERANCE * abs(x)  # type: ignore[operator]
+        if not (moving if isinstance(moving, bool) else moving.any()):
             return x
-    return math.nan if type(moving) is bool else np.where(moving, np.nan, x)
+    return math.nan if isinstance(moving, bool) else np.where(moving, np.nan, x)

@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-import mpmath
+from mpmath import mp, mpf
 from sympy import Expr
 
 from mfref.errors import RangeError
@@ -16,10 +15,10 @@ from mfref.symbolic.functions import Branch, if_negative
 _GUARD_DIGITS = 10
 
 
-def evaluate_precisely(model: Model, outputs: Sequence[Named], values: Mapping[Named, Any], digits: int) -> list[Any]:
+def evaluate_precisely(model: Model, outputs: Sequence[Named], values: Mapping[Named, Expr], digits: int) -> list[mpf]:
     """The outputs as mpmath numbers. The caller has made sure that any symbol without a value does not matter."""
     # A context of its own leaves mpmath's global precision, and other threads, alone.
-    context = mpmath.mp.clone()
+    context = mp.clone()
     context.dps = digits + _GUARD_DIGITS
     known = {symbol: context.convert(value) for symbol, value in values.items()}
     functions = {
@@ -33,7 +32,7 @@ def evaluate_precisely(model: Model, outputs: Sequence[Named], values: Mapping[N
         "nonzero": lambda x: x or context.one,
     }
 
-    def value(expr: Expr) -> Any:
+    def value(expr: Expr) -> mpf:
         if isinstance(expr, Term) and expr not in known:
             equation = model.equations[expr]
             known[expr] = root(equation) if isinstance(equation, Implicit) else value(equation.expr)
@@ -47,7 +46,7 @@ def evaluate_precisely(model: Model, outputs: Sequence[Named], values: Mapping[N
         name = type(expr).__name__
         return (functions.get(name) or getattr(context, name))(*map(value, expr.args))
 
-    def root(equation: Implicit) -> Any:
+    def root(equation: Implicit) -> mpf:
         slope = partial(equation.expr, equation.term)
         x = value(equation.start)
         for _ in range(NEWTON_STEPS):

@@ -4,9 +4,9 @@ Sympy's own `sign` differentiates to DiracDelta, and its `Piecewise` multiplies 
 These stay small, differentiate branch by branch, and print as `Piecewise` in every language.
 """
 
-from typing import Any
-
 from sympy import Eq, Expr, Function, Max, Min, Piecewise, S, Symbol, sign
+from sympy.logic.boolalg import Boolean
+from sympy.printing.printer import Printer
 
 
 class _Printable(Function):
@@ -17,10 +17,10 @@ class _Printable(Function):
     def _eval_is_extended_real(self) -> bool:
         return True
 
-    def _eval_rewrite_as_Piecewise(self, *args: Expr, **hints: Any) -> Expr:
+    def _eval_rewrite_as_Piecewise(self, *args: Expr, **hints: object) -> Expr:
         return self.plain(args[0])
 
-    def _code(self, printer: Any) -> str:
+    def _code(self, printer: Printer) -> str:
         # As a symbol named by its own code, the argument is safe from being folded into the condition.
         return f"({printer._print(self.plain(Symbol(f'({printer._print(self.args[0])})')))})"
 
@@ -43,7 +43,7 @@ class sgn(_Printable):
     def fdiff(self, argindex: int = 1) -> Expr:
         return S.Zero
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         power = f"^{{{exp}}}" if exp else ""
         return rf"\operatorname{{sgn}}{power}\left({printer._print(self.args[0])}\right)"
 
@@ -52,7 +52,7 @@ class Branch(_Printable):
     """The second argument where the first meets a condition, otherwise the third."""
 
     @staticmethod
-    def condition(x: Expr) -> Any:
+    def condition(x: Expr) -> Boolean:
         raise NotImplementedError
 
     @classmethod
@@ -69,7 +69,7 @@ class Branch(_Printable):
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         return self.func(self.args[0], self.args[1].diff(symbol), self.args[2].diff(symbol))
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
         x, then, otherwise = (printer._print(argument) for argument in self.args)
         test = "<" if isinstance(self, if_negative) else "="
         cases = rf"\begin{{cases}} {then} & {x} {test} 0 \\ {otherwise} & \text{{otherwise}} \end{{cases}}"
@@ -80,7 +80,7 @@ class if_negative(Branch):
     """if_negative(x, a, b) is a where x < 0, otherwise b."""
 
     @staticmethod
-    def condition(x: Expr) -> Any:
+    def condition(x: Expr) -> Boolean:
         return x < 0
 
 
@@ -88,7 +88,7 @@ class if_zero(Branch):
     """if_zero(x, a, b) is a where x = 0, otherwise b."""
 
     @staticmethod
-    def condition(x: Expr) -> Any:
+    def condition(x: Expr) -> Boolean:
         return x.is_zero if x.is_number else Eq(x, 0)
 
 
@@ -123,7 +123,7 @@ def floor(x: Expr, lowest: Expr) -> Expr:
     return _extreme(Max, S.NegativeInfinity, S(x), S(lowest))
 
 
-def _extreme(function: Any, identity: Expr, x: Expr, bound: Expr) -> Expr:
+def _extreme(function: type[Expr], identity: Expr, x: Expr, bound: Expr) -> Expr:
     if identity in (x, bound):
         return bound if x == identity else x
     return function(x, bound, evaluate=x.is_number and bound.is_number)

@@ -16,21 +16,20 @@ def needed(definitions: Definitions, wanted: Iterable[Named], given: Iterable[Na
     """The equations that the wanted terms need, in order of evaluation, stopping at those that are given."""
     ordered: list[Equation] = []
     done = set(given)
-    path: list[Term] = []
+    path: dict[Term, None] = {}
 
     def visit(symbol: Named) -> None:
         if symbol in done or not isinstance(symbol, Term):
             return
         if symbol in path:
-            raise ModelError(
-                f"These terms are circular: {' -> '.join(map(str, [*path[path.index(symbol) :], symbol]))}."
-            )
+            loop = [*list(path)[list(path).index(symbol) :], symbol]
+            raise ModelError(f"These terms are circular: {' -> '.join(map(str, loop))}.")
         if symbol not in definitions:
-            raise ModelError(f"{symbol} is used{f' by {path[-1]}' if path else ''} but never defined.")
-        path.append(symbol)
+            raise ModelError(f"{symbol} is used{f' by {[*path][-1]}' if path else ''} but never defined.")
+        path[symbol] = None
         for used in definitions[symbol].uses:
             visit(used)
-        ordered.append(definitions[path.pop()])
+        ordered.append(definitions[path.popitem()[0]])
         done.add(symbol)
 
     for symbol in wanted:

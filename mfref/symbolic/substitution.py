@@ -1,10 +1,18 @@
 """Substitution that stays fast on large expressions with shared parts."""
 
+import math
 from collections.abc import Mapping
 
-from sympy import Abs, Expr, Max, Min, Mul, S
+from sympy import Abs, Expr, Float, Integer, Max, Min, Mul, S
 
 from mfref.symbolic.functions import Branch, cap, floor, nonzero
+
+
+def number(value: float) -> Expr:
+    """A float for sympy, with all the digits that printers need to give it back."""
+    if math.isinf(value):
+        return S(value)
+    return Integer(int(value)) if value == int(value) and abs(value) < 1e15 else Float(repr(float(value)), 17)
 
 
 def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:

@@ -1,7 +1,7 @@
 """Sympy symbols that carry a unit and a meaning. In an expression each stands for its value in SI units."""
 
 from math import inf
-from typing import Any, Self
+from typing import Self
 
 from sympy import Symbol
 
@@ -22,13 +22,13 @@ class Named(Symbol):
         symbol.unit, symbol.si, symbol.meaning = unit, si_unit(unit), meaning
         return symbol
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[object, ...]:
         return (self.name, self.unit, self.meaning)
 
-    def __getnewargs_ex__(self) -> tuple[tuple[str, str, str], dict[str, Any]]:
+    def __getnewargs_ex__(self) -> tuple[tuple[str, str, str], dict[str, object]]:
         return (self.name, self.unit, self.meaning), {}
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return dict(vars(self))
 
 
@@ -79,5 +79,5 @@ class Coefficient(Named):
         symbol.bounds, symbol.positive, symbol.one_sided = bounds, positive, one_sided
         return symbol
 
-    def _hashable_content(self) -> tuple[Any, ...]:
+    def _hashable_content(self) -> tuple[object, ...]:
         return (*super()._hashable_content(), repr(self.neutral))

@@ -15,7 +15,7 @@ from mfref.numeric import Function
 from mfref.numeric.blocks import BLOCK, ends
 from mfref.symbolic import Implicit, Model, Named
 from mfref.tyre.limits import Interval, Limits, shown
-from mfref.units.gate import admit, definitions_of, numbers, require_aligned
+from mfref.units.gate import Magnitude, Registry, admit, definitions_of, numbers, require_aligned
 
 _PACKAGE = __file__.rsplit(os.sep, 2)[0] + os.sep
 _quiet_sum = np.errstate(all="ignore")(np.sum)
@@ -23,23 +23,23 @@ _quiet_sum = np.errstate(all="ignore")(np.sum)
 
 class _Plan(NamedTuple):
     function: Function
-    sizes: list[float]
+    factors: list[float]
     quiet: list[Interval]
     """In the caller's own units."""
     idle: list[str]
 
 
 class Evaluator:
-    """Keeps one generated function for each way of calling it, with the units' sizes folded into the code."""
+    """Keeps one generated function for each way of calling it, with the units' SI factors folded into the code."""
 
     def __init__(self, limits: Limits, outputs: Sequence[Named], model: Model | None = None) -> None:
         self.limits, self.setup, self.outputs = limits, limits.setup, outputs
         self.model = model or self.setup.model
         self._si = {name: INPUTS[name].si for name in self.setup.inputs}
-        self._plans: dict[tuple[Any, ...], _Plan] = {}
-        self._admitted: dict[tuple[Any, ...], _Plan] = {}
+        self._plans: dict[tuple[object, ...], _Plan] = {}
+        self._admitted: dict[tuple[object, ...], _Plan] = {}
 
-    def __call__(self, inputs: Mapping[str, Any]) -> tuple[tuple[Any, ...], Any]:
+    def __call__(self, inputs: Mapping[str, Any]) -> tuple[tuple[Any, ...], Registry]:
         """The outputs in SI from quantities, and the class that makes quantities in the caller's registry."""
         try:
             # A call in the same registry and units as an earlier one has passed the gate already, but for its numbers.
@@ -47,29 +47,31 @@ class Evaluator:
             way: list[Any] = []
             for name, given in inputs.items():
                 values.append(value if type(value := given.magnitude) is float else numbers(value))
-                way += (name, type(given), definitions_of(given), *given.unit_items())
-            plan, kind = self._admitted[tuple(way)], way[1]
+                way += (name, type(given), *given.unit_items())
+            kind = way[1]
+            way.append(definitions_of(given))
+            plan = self._admitted[tuple(way)]
         except (AttributeError, LookupError, TypeError, UnitError):
             values, plan, kind = self._admit(inputs)
             if way and all(type(given) is kind for given in inputs.values()):
                 self._admitted[tuple(way)] = plan
         return self._run(inputs, values, plan), kind
 
-    def from_si(self, inputs: Mapping[str, Any]) -> tuple[Any, ...]:
+    def from_si(self, inputs: Mapping[str, Magnitude]) -> tuple[Any, ...]:
         """The same from floats and arrays that are known to be in SI."""
         return self._run(inputs, list(inputs.values()), self._plan(tuple(inputs), [1.0] * len(inputs)))
 
-    def _admit(self, inputs: Mapping[str, object]) -> tuple[list[Any], _Plan, Any]:
+    def _admit(self, inputs: Mapping[str, object]) -> tuple[list[Magnitude], _Plan, Registry]:
         try:
             admitted = [admit(given, self._si[name]) for name, given in inputs.items()]
         except (KeyError, UnitError):
             raise self._refusal(inputs) from None
         require_aligned(inputs)
-        plan = self._plan(tuple(inputs), [size for _, size, _ in admitted])
+        plan = self._plan(tuple(inputs), [factor for _, factor, _ in admitted])
         return [value for value, _, _ in admitted], plan, admitted[0][2] if admitted else None
 
-    def _run(self, names: Mapping[str, object], values: list[Any], plan: _Plan) -> tuple[Any, ...]:
-        function, sizes, quiet, idle = plan
+    def _run(self, names: Mapping[str, object], values: list[Magnitude], plan: _Plan) -> tuple[Any, ...]:
+        function, factors, quiet, idle = plan
         arrays = suspect = False
         for value, (low, high) in zip(values, quiet, strict=False):
             if isinstance(value, float):
@@ -79,7 +81,7 @@ class Evaluator:
                 least, most = ends(value)
                 suspect = suspect or not low <= least <= most <= high
         if suspect:
-            self._review(dict(zip(names, zip(values, sizes, strict=True), strict=True)), idle)
+            self._review(dict(zip(names, zip(values, factors, strict=True), strict=True)), idle)
         results: tuple[Any, ...]
         if not arrays:
             results = function.at_point(*values)
@@ -89,26 +91,29 @@ class Evaluator:
             results = function(*values)
             total = sum([np.vdot(result, result) if result.size <= BLOCK else _quiet_sum(result) for result in results])
         if not math.isfinite(total):
-            self._refuse_not_finite(list(names), values, sizes, results)
+            self._refuse_not_finite(list(names), values, factors, results)
         return results
 
-    def _plan(self, names: tuple[str, ...], sizes: list[float]) -> _Plan:
-        if plan := self._plans.get((*names, *sizes)):
+    def _plan(self, names: tuple[str, ...], factors: list[float]) -> _Plan:
+        if plan := self._plans.get((*names, *factors)):
             return plan
         if any(name not in self._si for name in names) or ("Fz" in self._si and "Fz" not in names):
             raise self._refusal(dict.fromkeys(names), names_only=True)
         if "p" not in names and (own := self.setup.defaults.get("p")) and (fault := self.limits.fault("p", own, 1.0)):
             raise RangeError(self._listed({"p": f"left to the set's INFLPRES, {fault}"}))
-        function = self.setup.function(self.outputs, [INPUTS[name] for name in names], self.model, sizes)
+        function = self.setup.function(self.outputs, [INPUTS[name] for name in names], self.model, factors)
         ignored = (symbol.name for symbol in function.ignored() if symbol.name != "Fz")
         idle = [name for name in ignored if name in self.setup.idle_inputs]
         quiet = [self.limits.quiet(name, idle=name in idle) for name in names]
         plan = _Plan(
-            function, sizes, [(low / size, high / size) for (low, high), size in zip(quiet, sizes, strict=True)], idle
+            function,
+            factors,
+            [(low / factor, high / factor) for (low, high), factor in zip(quiet, factors, strict=True)],
+            idle,
         )
-        return self._plans.setdefault((*names, *sizes), plan)
+        return self._plans.setdefault((*names, *factors), plan)
 
-    def _review(self, inputs: Mapping[str, tuple[Any, float]], idle: Sequence[str]) -> None:
+    def _review(self, inputs: Mapping[str, tuple[Magnitude, float]], idle: Sequence[str]) -> None:
         inputs = {name: given for name, given in inputs.items() if np.size(given[0])}
         faults = {name: fault for name, given in inputs.items() if (fault := self.limits.fault(name, *given))}
         if faults:
@@ -138,7 +143,7 @@ class Evaluator:
         lines = [f"\n  {name}{meanings[name]}: {fault}" for name, fault in faults.items()]
         return f"{self.setup.name} cannot use {len(faults)} of its inputs.{''.join(lines)}"
 
-    def _check_shapes(self, names: Mapping[str, object], values: list[Any]) -> None:
+    def _check_shapes(self, names: Mapping[str, object], values: list[Magnitude]) -> None:
         shapes = {value.shape for value in values if not isinstance(value, float)}
         try:
             if len(shapes) > 1:
@@ -147,13 +152,16 @@ class Evaluator:
             listed = ", ".join(f"{name} {np.shape(value)}" for name, value in zip(names, values, strict=True))
             raise UsageError(f"These shapes do not broadcast: {listed}. For a grid, write Fz=loads[:, None].") from None
 
-    def _refuse_not_finite(self, names: list[str], values: list[Any], sizes: list[float], results: Any) -> None:
+    def _refuse_not_finite(
+        self, names: list[str], values: list[Magnitude], factors: list[float], results: Sequence[Magnitude]
+    ) -> None:
         wrong = ~np.all([np.isfinite(result) for result in results], axis=0)
         if not wrong.any():  # only their sum overflowed
             return
         index = np.unravel_index(np.argmax(wrong), wrong.shape)
         point = [
-            float(np.broadcast_to(value, wrong.shape)[index]) * size for value, size in zip(values, sizes, strict=True)
+            float(np.broadcast_to(value, wrong.shape)[index]) * factor
+            for value, factor in zip(values, factors, strict=True)
         ]
         arguments = [INPUTS[name] for name in names]
         terms = [equation.term for equation in self.model.needed(self.outputs, self.setup.constants(arguments))]

@@ -3,28 +3,20 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
-from sympy import Expr, Float, Integer, Matrix, S, latex
+from sympy import Expr, Matrix, latex
 
 from mfref.errors import NameLookupError, RangeError, UsageError, quoted
 from mfref.numeric.function import lacking
 from mfref.symbolic import Coefficient, Equation, Input, Model, Named, Term
 from mfref.symbolic.derivatives import differentiated, slope_term
-from mfref.symbolic.substitution import cancel_guards
+from mfref.symbolic.substitution import cancel_guards, number
 from mfref.tyre.evaluator import Evaluator
 from mfref.tyre.limits import Limits
 from mfref.tyre.results import Slopes
 from mfref.units.gate import Quantity, in_si, quantity
 
 _differentiated = lru_cache(maxsize=64)(differentiated)
-
-
-def number(value: float) -> Expr:
-    """A float for sympy, with all the digits that printers need to give it back."""
-    if math.isinf(value):
-        return S(value)
-    return Integer(int(value)) if value.is_integer() and abs(value) < 1e15 else Float(repr(value), 17)
 
 
 class Formula:
@@ -118,15 +110,18 @@ class Jacobian:
             raise NameLookupError(f"{self!r} has no entry {quoted(key)}. Index it as [output, input].")
         return Formula(self._limits, key[0], key[1:])
 
-    def expression(self, **options: Any) -> Matrix:
+    def expression(
+        self, *, expand: bool = True, symbolic: bool = False, at: Mapping[str, object] | None = None
+    ) -> Matrix:
         """The entries as a sympy matrix, with the options of `Formula.expression`."""
-        return Matrix([[self[of.name, by.name].expression(**options) for by in self.by] for of in self.outputs])
+        entries = [self[key].expression(expand=expand, symbolic=symbolic, at=at) for key in self.terms]
+        return Matrix(len(self.outputs), len(self.by), entries)
 
     def __repr__(self) -> str:
         return f"<Jacobian of {list(self.outputs)} by {list(self.by)}>"
 
 
-def _names(given: Any) -> Sequence[str | Named]:
+def _names(given: str | Named | Sequence[str | Named]) -> Sequence[str | Named]:
     names = [given] if isinstance(given, str | Named) else list(given)
     if not names:
         raise UsageError("A Jacobian needs at least one output and one input or coefficient.")

@@ -14,6 +14,7 @@ from mfref.tyre.formulas import Formula
 from mfref.tyre.landmarks import Landmarks
 from mfref.tyre.limits import Limits
 from mfref.tyre.setup import Setup
+from mfref.units.gate import Magnitude
 
 Layout = dict[str, tuple[int, str]]
 """The position and SI unit of each result."""
@@ -40,7 +41,7 @@ class SiTyre(Setup):
         options = [self.version.title, *self.variants, f"{self.axes} axes", *["mirrored"] * self.mirrored]
         return f"{self.name}: {', '.join(options)}"
 
-    def evaluate_si(self, names: Sequence[str], inputs: Mapping[str, Any]) -> dict[str, Any]:
+    def evaluate_si(self, names: Sequence[str], inputs: Mapping[str, Magnitude]) -> dict[str, Any]:
         evaluator, layout = self.evaluator(tuple(names))
         return dict(zip(layout, evaluator.from_si(inputs), strict=True))
 

@@ -1,13 +1,13 @@
 """Named results with units."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import NameLookupError, UsageError, quoted
-from mfref.units.gate import Quantity, quantity
+from mfref.units.gate import Magnitude, Quantity, Registry, quantity
 
 Key = TypeVar("Key")
 
@@ -17,7 +17,7 @@ class Results(Mapping[Key, Quantity]):
 
     __slots__ = ("_kind", "_layout", "_values")
 
-    def __init__(self, layout: Mapping[Key, tuple[int, str]], values: Sequence[Any], kind: Any) -> None:
+    def __init__(self, layout: Mapping[Key, tuple[int, str]], values: Sequence[Magnitude], kind: Registry) -> None:
         self._layout, self._values, self._kind = layout, values, kind
 
     def __getitem__(self, key: Key) -> Quantity:
@@ -47,12 +47,12 @@ class Results(Mapping[Key, Quantity]):
     def __dir__(self) -> list[str]:
         return [key for key in self._layout if isinstance(key, str)]
 
-    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+    def __array__(self, *_: object, **__: object) -> NoReturn:
         raise UsageError(
             "Results hold several units, so they are no array. Take one by name, or a Jacobian's .matrix()."
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._layout, self._values, None)
 
     def __repr__(self) -> str:

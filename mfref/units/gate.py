@@ -24,9 +24,10 @@ if TYPE_CHECKING:
 else:
     Quantity = Any  # pint is imported when the first quantity is seen; commands never need it
 Cached = TypeVar("Cached")
-Registry = Any
-"""The class that makes quantities in one pint registry."""
-Magnitude = float | NDArray[Any]
+Registry = type[Quantity] | None
+"""The class that makes quantities in one pint registry; None for the application's."""
+Array = NDArray[np.float64]
+Magnitude = float | Array
 
 _remembered: Callable[[Cached], Cached] = lru_cache(maxsize=1024)  # type: ignore[assignment]
 _SYMBOLS = {entry.pint: symbol for symbol, entry in UNITS.items()}
@@ -45,21 +46,21 @@ class Typed(NamedTuple):
 
 
 def admit(value: Any, si: str) -> tuple[Magnitude, float, Registry]:
-    """A quantity of the kind of `si`, as its magnitude, the size of its unit in `si`, and its registry's class.
+    """A quantity of the kind of `si`, as its magnitude, its unit's SI factor, and its registry's class.
 
     The magnitude may be the caller's own array: never write to it.
     """
-    kind: Registry = type(value)
+    kind = type(value)
     if kind is Typed and value.si == si:
         return value.numbers, 1.0, None
     if not _is_quantity(kind):
         value = _unwrapped(value, si)
         kind = type(value)
-    size = _size(kind, definitions_of(value), tuple(value.unit_items()), si)
-    if size is None:
+    factor = _si_factor(kind, definitions_of(value), tuple(value.unit_items()), si)
+    if factor is None:
         raise _wrong_kind(value, si)
     magnitude = value.magnitude
-    return (magnitude if type(magnitude) is float else numbers(magnitude)), size, kind
+    return (magnitude if type(magnitude) is float else numbers(magnitude)), factor, kind
 
 
 def definitions_of(value: Quantity) -> int:
@@ -89,11 +90,11 @@ def _labelled_axes(value: Any) -> list[tuple[object, Any]]:
 
 def in_si(value: object, si: str) -> Magnitude:
     """A quantity of the kind of `si`, as numbers in `si`."""
-    magnitude, size, _ = admit(value, si)
-    return magnitude * size if isinstance(magnitude, float) else np.multiply(magnitude, size, dtype=float)
+    magnitude, factor, _ = admit(value, si)
+    return magnitude * factor if isinstance(magnitude, float) else np.multiply(magnitude, factor, dtype=float)
 
 
-def quantity(magnitude: Any, unit: str, kind: Registry = None) -> Quantity:
+def quantity(magnitude: object, unit: str, kind: Registry = None) -> Quantity:
     """Numbers in a unit of the closed table, as a quantity in the registry of `kind` or else the application's."""
     if kind is None:
         import pint
@@ -107,21 +108,21 @@ def unit_text(value: Quantity) -> str | None:
     items = dict(value.unit_items())
     if all(name in _SYMBOLS and power == int(power) for name, power in items.items()):  # type: ignore[arg-type]
         text = spelled({_SYMBOLS[name]: int(power) for name, power in items.items()})  # type: ignore[arg-type]
-        size = _size(type(value), definitions_of(value), tuple(items.items()), si := si_unit(text))
-        if size is not None and isclose(size, si_factor(text, si)):  # the registry may define it otherwise
+        factor = _si_factor(type(value), definitions_of(value), tuple(items.items()), si := si_unit(text))
+        if factor is not None and isclose(factor, si_factor(text, si)):  # the registry may define it otherwise
             return text
     return None
 
 
 @_remembered
-def _is_quantity(kind: Registry) -> bool:
+def _is_quantity(kind: type) -> bool:
     import pint
 
     return issubclass(kind, pint.Quantity)
 
 
 @_remembered
-def _pint_unit(kind: Registry, unit: str) -> Any:
+def _pint_unit(kind: type[Quantity], unit: str) -> "pint.util.UnitsContainer":
     names = [f"{UNITS[symbol].pint}**{power}" for symbol, power in powers(unit).items()]
     from pint.util import to_units_container
 
@@ -130,7 +131,7 @@ def _pint_unit(kind: Registry, unit: str) -> Any:
 
 
 @_remembered
-def _size(kind: Registry, definitions: int, items: tuple[tuple[str, Any], ...], si: str) -> float | None:
+def _si_factor(kind: type[Quantity], definitions: int, items: tuple[tuple[str, object], ...], si: str) -> float | None:
     # The key holds the class and plain names, since units of two registries refuse to be compared.
     given = kind(1.0, "*".join(f"{name}**{power}" for name, power in items))
     wanted = quantity(1.0, si, kind)
@@ -180,7 +181,9 @@ def _unwrapped(value: Any, si: str) -> Quantity:
 
 def _wrong_kind(value: Quantity, si: str) -> UnitError:
     items = tuple(value.unit_items())
-    given = next((unit for unit in KINDS if _size(type(value), definitions_of(value), items, unit) is not None), "")
+    given = next(
+        (unit for unit in KINDS if _si_factor(type(value), definitions_of(value), items, unit) is not None), ""
+    )
     unit = f"{value.units:~}" or "(no unit)"
     shown = f"{value.magnitude} {unit}" if np.ndim(value.magnitude) == 0 else f"values in {unit}"
     described = f"{shown}, {kind_of(given)}" if given else shown

@@ -1,12 +1,10 @@
 """Making inputs: from numbers, masses and speeds."""
 
-from typing import Any
-
 import numpy as np
 import pint
 
 from mfref.errors import RangeError, UnitError
-from mfref.units.gate import Quantity, admit, quantity, require_aligned
+from mfref.units.gate import Array, Quantity, Registry, admit, quantity, require_aligned
 from mfref.units.table import UNITS
 
 Q: type[Quantity] = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]
@@ -16,7 +14,7 @@ Q: type[Quantity] = pint.get_application_registry().Quantity  # type: ignore[no-
 def weight(mass: Quantity) -> Quantity:
     """The load that a mass puts on a tyre under standard gravity."""
     (kilograms,), kind = _admitted("weight", mass=(mass, "kg"))
-    return quantity(kilograms * UNITS["kgf"].size, "N", kind)
+    return quantity(kilograms * UNITS["kgf"].si_factor, "N", kind)
 
 
 def slip_ratio(*, omega: Quantity, Re: Quantity, Vx: Quantity) -> Quantity:
@@ -38,12 +36,12 @@ def slip_angle(*, Vx: Quantity, Vy: Quantity) -> Quantity:
     return quantity(np.arctan2(left, abs(forward)), "rad", kind)
 
 
-def _admitted(function: str, **arguments: tuple[Quantity, str]) -> tuple[list[Any], type[Quantity]]:
+def _admitted(function: str, **arguments: tuple[Quantity, str]) -> tuple[list[Array], Registry]:
     values, faults = [], []
     for name, (value, si) in arguments.items():
         try:
-            magnitude, size, kind = admit(value, si)
-            values.append(np.multiply(magnitude, size, dtype=float))
+            magnitude, factor, kind = admit(value, si)
+            values.append(np.multiply(magnitude, factor, dtype=float))
         except UnitError as error:
             faults.append(f"\n  {name}: {error}")
     if faults:

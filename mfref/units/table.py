@@ -1,7 +1,7 @@
 """The closed table of units that text may use.
 
 Pint's parser reads '4kn' as knots and '4,5 kN' as 45 kN, and hangs on '9**9**9 N', so it never sees users' text.
-The sizes stand here so that a command need not wait for pint's registry; a test holds each to pint's own.
+The factors stand here so that a command need not wait for pint's registry; a test holds each to pint's own.
 """
 
 from math import pi
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 class Entry(NamedTuple):
     pint: str
-    size: float
+    si_factor: float
     si: str
     spellings: str = ""
 

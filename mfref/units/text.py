@@ -58,6 +58,7 @@ def parse_quantity(text: str, si: str) -> float:
     return parse_number(number or text) * si_factor(unit, si, typed=text)
 
 
+@lru_cache(maxsize=1024)
 def si_factor(unit: str, si: str, *, typed: str | None = None) -> float:
     """How many of `si` make one `unit`. Refuses a unit of another kind; `typed` is the text to show if so."""
     shown = quoted(unit if typed is None else typed)
@@ -67,7 +68,7 @@ def si_factor(unit: str, si: str, *, typed: str | None = None) -> float:
     if dimension(given) != dimension(powers(si)):
         hint = " Write kgf or lbf for the weight of that mass." if "kg" in dimension(given) else ""
         raise UnitError(f"{shown} is {kind_of(si_unit(unit))}; it needs {kind_of(si)}.{hint}")
-    return math.prod(UNITS[symbol].size ** power for symbol, power in given.items())
+    return math.prod(UNITS[symbol].si_factor ** power for symbol, power in given.items())
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.precision import OUTPUTS, spread
 from exporting.runners import run
 from support import SHARED, needs_shared
-from symbolic_results.cases import edges, tyre_of
+from tyres import edges, tyre_of
 
 import mfref
 from mfref.exporting import TARGETS

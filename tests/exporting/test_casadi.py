@@ -6,7 +6,7 @@ import runpy
 import pytest
 from benchmarks.precision import quantities
 from support import ROOT
-from symbolic_results.cases import tyre_of
+from tyres import tyre_of
 
 from mfref.tyre import load_si
 

@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 from exporting.runners import SUFFIXES, require
-from symbolic_results.cases import SOURCES
+from tyres import SOURCES
 
 from mfref.cli import main
 from mfref.exporting import TARGETS
@@ -20,6 +20,9 @@ def exported(tyre, target, folder, *options):
 
 def checked(tyre, target, path):
     return CliRunner().invoke(main, ["check", tyre, OPTIONS[target], str(path) + ":front" * (target != "matlab")])
+
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(

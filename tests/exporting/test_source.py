@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from exporting.runners import run
-from symbolic_results.cases import tyre_of
+from tyres import tyre_of
 
 import mfref
 from mfref.cli import main

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from benchmarks.precision import spread
 from support import DATA
-from symbolic_results.cases import COMBINED_METHODS, tyre_of
+from tyres import COMBINED_METHODS, tyre_of
 
 import mfref
 from mfref.formats.tables import read_table

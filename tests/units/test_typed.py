@@ -15,7 +15,7 @@ from mfref.units.text import parse_quantity
 
 @pytest.mark.parametrize("entry", UNITS.values(), ids=UNITS)
 def test_each_size_is_pints(entry):
-    assert entry.size == pytest.approx(
+    assert entry.si_factor == pytest.approx(
         pint.Quantity(1, entry.pint).m_as("" if entry.si == "1" else entry.si), rel=1e-15
     )
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import sympy
 from benchmarks.precision import quantities, rows, spread
-from symbolic_results.cases import COMBINED_METHODS, SOURCES, edges, tyre_of
+from tyres import COMBINED_METHODS, SOURCES, edges, tyre_of
 
 import mfref
 from mfref import Q
@@ -51,6 +51,7 @@ def assert_matches_differences(tyre, model, outputs, by, point):
 
 
 @pytest.mark.parametrize("case", [*SOURCES, *CASES])
+@pytest.mark.slow
 def test_first_derivatives_by_every_input(case):
     tyre = tyre_of(case)
     outputs = [load_si(tyre).symbol(name) for name in forces(tyre)]
@@ -61,6 +62,7 @@ def test_first_derivatives_by_every_input(case):
 
 
 @pytest.mark.parametrize("case", [*SOURCES, "bakker1987", "dense94"])
+@pytest.mark.slow
 def test_first_derivatives_by_every_coefficient(case):
     tyre = tyre_of(case)
     outputs = [load_si(tyre).symbol(name) for name in forces(tyre)]

@@ -3,7 +3,7 @@
 import mpmath
 import pytest
 from benchmarks.precision import SETS, errors, quantities, rows
-from symbolic_results.cases import edges, tyre_of
+from tyres import edges, tyre_of
 
 import mfref
 from mfref import Q

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from symbolic_results.cases import tyre_of
+from tyres import tyre_of
 
 import mfref
 from mfref import Q
