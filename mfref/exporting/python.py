@@ -38,6 +38,7 @@ class Python(Language):
     continuation = " \\"
     variables = assignment
     loop = "for iteration in range({count}):\n{body}\n    if {test}:\n        break"
+    matrix: ClassVar[str] = "J"
     helpers: ClassVar = {
         "sgn": "\n\ndef sgn(x):\n    return 1.0 if x > 0 else -1.0 if x < 0 else 0.0",
         "smaller": "\n\ndef smaller(a, b):\n    return a if a < b or a != a else b",
@@ -61,7 +62,7 @@ class Python(Language):
         if jacobian:
             rows = [f"[{', '.join(map(self.result, row))}]," for row in self.routine.slopes]
             yield from indented(["J = [", *indented(line for row in rows for line in self.wrapped(row)), "]"])
-            results.append(self.matrix())
+            results.append(self.matrix)
         yield from indented(self.wrapped(f"return {', '.join(results)}"))
 
     def opening(self, name: str) -> list[str]:
@@ -69,9 +70,6 @@ class Python(Language):
 
     def result(self, term: Expr) -> str:
         return self.code(term)
-
-    def matrix(self) -> str:
-        return "J"
 
 
 class _ArrayPrinter(_Printer):
@@ -95,6 +93,7 @@ class Numpy(Python):
         *("array", "broadcast", "errstate", "moveaxis", "where", "zeros"),
     )
     loop = Python.loop.replace("{test}", "({test}).all()")
+    matrix = "moveaxis(array(J), (0, 1), (-2, -1))"
     reserved = Python.reserved | set(imported)
     jacobian_usage = "{name}_jacobian returns the outputs, then J[..., output, column]:"
 
@@ -109,6 +108,3 @@ class Numpy(Python):
 
     def result(self, term: Expr) -> str:
         return f"{self.code(term)} + blank"
-
-    def matrix(self) -> str:
-        return "moveaxis(array(J), (0, 1), (-2, -1))"

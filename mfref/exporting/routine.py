@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from mfref.errors import UsageError, quoted, suggestion
 from mfref.models.common import INPUTS
 from mfref.numeric.folding import folded
-from mfref.numeric.function import lacking
 from mfref.symbolic import Equation, Input, Named, Term
 from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.ordering import needed
@@ -57,18 +56,14 @@ def routine(
         model = differentiated(model, terms, by)
     slopes = [[slope_term(of, symbol) for symbol in by] for of in terms if by]
     results = [*terms, *(slope for row in slopes for slope in row)]
-    values = tyre.constants(arguments)
+    function = tyre.function(results, arguments, model)
+    values = function.constants
+    # A coefficient that the set leaves out needs no name in the code.
     neutral = [symbol for symbol in values if tyre.binding.filled.get(symbol.name) == "neutral"]
     definitions = {term: Equation(term, number(value), "") for term, value in values.items() if isinstance(term, Term)}
-    for term, equation in folded(model.needed(results, values), values, neutral).items():
-        definitions[term] = (
-            equation if equation is model.equations[term] else equation.with_expr(simplified(equation.expr))
-        )
-    found = Routine(tyre, arguments, terms, by, slopes, definitions, values)
-    if absent := found.leaves(results) - {*arguments, *values}:
-        missing = {term: list(lacks) for term in results if (lacks := found.leaves([term]) & absent)}
-        raise lacking(missing, tyre.binding.withheld)
-    return found
+    for term, step in folded(function.equations, values, neutral).items():
+        definitions[term] = step if step is model.equations[term] else step.with_expr(simplified(step.expr))
+    return Routine(tyre, arguments, terms, by, slopes, definitions, values)
 
 
 def _listed(names: Sequence[str] | None) -> list[str]:

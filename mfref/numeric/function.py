@@ -13,7 +13,7 @@ from mfref.numeric.graph import Graph, Node, Operand, Value
 from mfref.numeric.kernels import ArrayKernel, array_kernel, scalar_kernel
 from mfref.numeric.lowering import Lowering
 from mfref.numeric.operations import Array, Numbers
-from mfref.symbolic import Equation, Model, Named, Term
+from mfref.symbolic import Equation, Model, Named
 from mfref.symbolic.ordering import needed
 
 
@@ -52,16 +52,19 @@ class Function:
             arrays = [np.array([value]) for value in values]
             return tuple(float(result[0]) for result in self._over_arrays((True,) * len(arrays), arrays))
 
-    @cached_property
+    @property
     def equations(self) -> list[Equation]:
         """What is computed, in order: the folded equations that the outputs need."""
-        return needed(self._folded, self.outputs, self._given)
+        if missing := self.missing():
+            raise lacking(missing, self.withheld)
+        return self._steps
 
     def missing(self) -> dict[Named, list[Named]]:
         """For each output that cannot be computed, the symbols that it needs and has no value for."""
-        if not (absent := self._used - self._given - self._folded.keys()):
+        definitions = {equation.term: equation for equation in self._steps}
+        if not (absent := self._used - self._given - definitions.keys()):
             return {}
-        steps = {output: needed(self._folded, [output], self._given) for output in self.outputs}
+        steps = {output: needed(definitions, [output], self._given) for output in self.outputs}
         lacks = {output: absent & {output}.union(*(step.uses for step in steps[output])) for output in steps}
         return {output: sorted(symbols, key=str) for output, symbols in lacks.items() if symbols}
 
@@ -71,8 +74,6 @@ class Function:
 
     def lowered(self, arrays: Sequence[bool]) -> tuple[list[Node], list[Operand]]:
         """The nodes of the arguments, of which these are arrays, and of the outputs."""
-        if missing := self.missing():
-            raise lacking(missing, self.withheld)
         graph = Graph()
         leaves = [graph.leaf("argument", is_array=is_array) for is_array in arrays]
         given = {symbol: Value(float(value)) for symbol, value in self.constants.items()}
@@ -84,14 +85,14 @@ class Function:
         return leaves, [graph.operand(lowering.value(output)) for output in self.outputs]
 
     @cached_property
-    def _folded(self) -> dict[Term, Equation]:
+    def _steps(self) -> list[Equation]:
         free = set(self.arguments)
         values = {symbol: value for symbol, value in self.constants.items() if symbol not in free}
-        return folded(self.model.needed(self.outputs, self._given), values)
+        return needed(folded(self.model.needed(self.outputs, self._given), values), self.outputs, self._given)
 
     @cached_property
     def _used(self) -> set[Named]:
-        return {*self.outputs}.union(*(equation.uses for equation in self.equations))
+        return {*self.outputs}.union(*(equation.uses for equation in self._steps))
 
     def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Numbers]) -> tuple[Array, ...]:
         if arrays not in self._kernels:

@@ -8,7 +8,7 @@ from sympy import Add, Expr, Mul, Pow
 from mfref.numeric.graph import Graph, Node, Value, inputs_of, schedule
 from mfref.symbolic import Equation, Implicit, Named
 from mfref.symbolic.derivatives import partial
-from mfref.symbolic.functions import Branch, if_negative, nonzero
+from mfref.symbolic.functions import Branch, if_negative
 
 _ONE = Value(1.0)
 
@@ -38,10 +38,7 @@ class Lowering:
             return self._product(Mul.make_args(expr))
         if isinstance(expr, Branch):
             return self._branch(expr)
-        values = [self.value(argument) for argument in expr.args]
-        if isinstance(expr, nonzero):
-            return self._nonzero(*values)
-        return self._function(type(expr).__name__, *values)
+        return self._function(type(expr).__name__, *map(self.value, expr.args))
 
     def _product(self, factors: tuple[Expr, ...]) -> Value:
         above, below = [], []
@@ -85,13 +82,12 @@ class Lowering:
         branches = (Value(branch.scale / scale, branch.node) for branch in (then, otherwise))
         return Value(scale, self.graph.apply(type(expr).__name__, test, *branches).node)
 
-    def _nonzero(self, x: Value) -> Value:
-        if x.node is None:
-            return x if x.scale else _ONE
-        return Value(x.scale, self.graph.node("if_zero", x.node, 1 / x.scale, x.node))
-
     def _function(self, name: str, x: Value, *others: Value) -> Value:
         graph = self.graph
+        if name == "nonzero":
+            return (
+                Value(x.scale, graph.node("if_zero", x.node, 1 / x.scale, x.node)) if x.node else Value(x.scale or 1.0)
+            )
         if x.node is not None and name in ("Abs", "sgn"):
             return Value(abs(x.scale) if name == "Abs" else math.copysign(1.0, x.scale), graph.node(name, x.node))
         if x.node is not None and x.node.is_array and name in ("sin", "cos"):

@@ -28,10 +28,7 @@ class Formula:
         for symbol in map(self._setup.symbol, by):
             self.model = _differentiated(self.model, (self.term,), (symbol,))
             self.term = slope_term(self.term, symbol)
-
-    @property
-    def unit(self) -> str:
-        return self.term.si
+        self.unit = self.term.si
 
     @cached_property
     def expr(self) -> Expr:

@@ -38,11 +38,14 @@ class Setup:
         self.parameters, self.requested_variants, self.axes, self.side = parameters, variants, axes, side
         self.version = parameters.version
         self.binding = bind(parameters, variants, unfinished=unfinished)
+        self.name, self.inputs = parameters.name, self.version.inputs
+        self.variants = self.binding.variants  # those in force: asked for, implied by the file, or default
         self.mirrored = self.binding.mirrored != (side not in (None, parameters.side or "left"))
         # Every set's equations take a positive load, whatever its axes.
         native = reversed_in(parameters.axes) - {"Fz"}
         self.flipped = native ^ reversed_in(axes) ^ (MIRROR if self.mirrored else frozenset())
-        self.model: Model = _turned(self.version.model(self.binding.variants), self.flipped)
+        self.model: Model = _turned(self.version.model(self.variants), self.flipped)
+        self._all_outputs = [term.name for term in OUTPUTS if term in self.model.equations]
 
     @cached_property
     def model_with_lift_off(self) -> Model:
@@ -52,23 +55,10 @@ class Setup:
         lifted = Equation(contact, if_negative(self.sign("Fz") * Fz, 0, Fz), "mfref")
         return Model(self.model.name, [lifted, *equations])
 
-    @property
-    def name(self) -> str:
-        return self.parameters.name
-
-    @property
-    def variants(self) -> tuple[str, ...]:
-        """Those in force: asked for, implied by the file, or default."""
-        return self.binding.variants
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        return self.version.inputs
-
     @cached_property
     def outputs(self) -> tuple[str, ...]:
         """The forces and moments that the model has and the set has coefficients for."""
-        return self.available(term.name for term in OUTPUTS if term in self.model.equations)
+        return self.available(self._all_outputs)
 
     @cached_property
     def defaults(self) -> Mapping[str, float]:
@@ -106,7 +96,7 @@ class Setup:
         if found is None and text in self.inputs:
             return INPUTS[text]
         if found is None:
-            known = [*(term.name for term in OUTPUTS if term in self.model.equations), *self.model.symbols]
+            known = [*self._all_outputs, *self.model.symbols]
             advice = suggestion(text, dict.fromkeys(known))
             raise NameLookupError(f"{self.name} ({self.version.title}) has nothing named {quoted(text)}. {advice}")
         return found
@@ -142,7 +132,7 @@ class Setup:
         """`outputs`, for a caller who named none, and so must be told of those that are refused."""
         withheld = self.binding.withheld
         if not self.outputs:
-            raise lacking(self._lacking(term.name for term in OUTPUTS if term in self.model.equations), withheld)
+            raise lacking(self._lacking(self._all_outputs), withheld)
         if withheld and (refused := self._refused()):
             warnings.warn(f"Outputs are left out. {lacking(refused, withheld)}", MfrefWarning, stacklevel=4)
         return self.outputs
@@ -160,7 +150,7 @@ class Setup:
 
     def _refused(self) -> dict[Named, list[Named]]:
         """The forces and moments that lack only what was withheld."""
-        missing = self._lacking(term.name for term in OUTPUTS if term in self.model.equations)
+        missing = self._lacking(self._all_outputs)
         return {output: needs for output, needs in missing.items() if self.binding.withheld.keys() >= set(needs)}
 
     def _lacking(self, names: Iterable[str]) -> dict[Named, list[Named]]:
