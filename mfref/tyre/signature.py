@@ -1,14 +1,24 @@
 """Text that gives names their order and units: "Fz [kN], alpha [deg] -> Fy [N]"."""
 
 import re
+from typing import Protocol
 
 from mfref.errors import UnitError, UsageError, quoted, suggestion
-from mfref.symbolic import Term
+from mfref.symbolic import Named, Term
 from mfref.tyre.setup import Setup
 from mfref.units.text import plain, si_factor
 
 EXAMPLE = '"Fz [kN], alpha [deg] -> Fy [N]"'
 _ITEM = re.compile(r"(\w+)\s*(?:\[(.*)\]|\((.*)\))?")
+
+
+class Names(Protocol):
+    """A tyre, or whatever else knows the symbols of these names."""
+
+    @property
+    def name(self) -> str: ...
+
+    def symbol(self, name: str) -> Named: ...
 
 
 def split_signature(text: str) -> tuple[str, str]:
@@ -25,7 +35,7 @@ def parse_results(text: str, tyre: Setup) -> dict[str, str]:
     return parse_items(text, tyre, list(dict.fromkeys([*tyre.outputs, *terms])))
 
 
-def parse_items(text: str, tyre: Setup, known: list[str]) -> dict[str, str]:
+def parse_items(text: str, tyre: Names, known: list[str]) -> dict[str, str]:
     """'Fz [kN], alpha [deg]' as the unit of each name."""
     items: dict[str, str] = {}
     for part in map(str.strip, text.split(",")):

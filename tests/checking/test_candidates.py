@@ -401,7 +401,7 @@ def test_a_callable_that_hangs_raises_or_is_misshapen():
         (("--python", "{py}:lateral", "--html", "{py}"), "is an input"),
         (("--c", "{c}:tyre_forces", "--signature", LATERAL), "does not fit"),
         (("--c", "{c}:other"), "Cannot find"),
-        (("--octave", "{py}"), "is a script"),
+        (("--octave", "{py}"), "is not a MATLAB file"),
         (("--command", "no-such-program", "--signature", LATERAL), "Cannot start"),
     ],
 )

@@ -6,12 +6,13 @@ from mfref.checking.candidates.program import Program
 from mfref.checking.candidates.python import InProcess, PythonFile, another_tyre
 from mfref.checking.candidates.runner import CandidateError, Code, Runner
 from mfref.checking.signature import parse_signature
+from mfref.errors import UsageError
 from mfref.tyre import SiTyre, Tyre, load_si
 
 __all__ = ["CFunction", "CandidateError", "OctaveFunction", "Program", "PythonFile", "Runner", "running"]
 
 
-def running(candidate: object, tyre: SiTyre, signature: str | None, timeout: float) -> Runner | None:
+def running(candidate: object, tyre: SiTyre | None, signature: str | None, timeout: float) -> Runner | None:
     """A runner for the candidate, or None if it is not code. Nothing is started until it is first run."""
     if isinstance(candidate, Tyre | SiTyre):
         candidate = another_tyre(load_si(candidate), tyre, signature)
@@ -19,4 +20,7 @@ def running(candidate: object, tyre: SiTyre, signature: str | None, timeout: flo
         candidate = InProcess(candidate)
     if not isinstance(candidate, Code):
         return None
-    return Runner(candidate, parse_signature(signature or candidate.stated_signature(), tyre), timeout)
+    parsed = candidate.completed(parse_signature(signature or candidate.stated_signature(), tyre))
+    if parsed.takes_coefficients and tyre is None:
+        raise UsageError("This code takes its coefficients. Name a tyre, or give them as a constant: tir='car.tir'.")
+    return Runner(candidate, parsed, timeout, tyre.parameters if tyre else None)

@@ -4,9 +4,10 @@ A worker process loads this file by its path, so it imports nothing of mfref unt
 """
 
 import contextlib
+import copy
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,17 +22,32 @@ class Unusable(Exception):
     pass
 
 
+class Described(NamedTuple):
+    """A signature as plain data."""
+
+    inputs: Mapping[str, str]
+    outputs: Mapping[str, str]
+    arguments: list[str]
+    variables: Mapping[str, str]
+    """What the code calls each argument and result."""
+
+
 class Caller:
-    def __init__(self, function: Callable[..., Any], inputs: Mapping[str, str], outputs: Mapping[str, str]) -> None:
-        self.function, self.inputs, self.outputs = function, inputs, outputs
+    def __init__(self, function: Callable[..., Any], signature: Described) -> None:
+        self.function = function
+        self.inputs, self.outputs, self.arguments, self.variables = signature
+        self.constants: Mapping[str, object] = {}
+        self.by_name = self._constants_by_name()
         self.quantities = self.keywords = False
         self.vectorised: bool | None = None
         self.arithmetic: list[int] = []
         """The points of the last batch at which Python raised where other languages give NaN."""
 
-    def __call__(self, batch: np.ndarray, other_units: bool) -> tuple[np.ndarray, dict[int, str]]:
+    def __call__(
+        self, batch: np.ndarray, other_units: bool, constants: Mapping[str, object]
+    ) -> tuple[np.ndarray, dict[int, str]]:
         """One row for each output, and what was raised at which points."""
-        self.arithmetic = []
+        self.arithmetic, self.constants = [], constants
         with np.errstate(all="ignore"):
             if self.vectorised is None:
                 self._learn(batch)
@@ -75,28 +91,44 @@ class Caller:
             self.vectorised = None
             raise misshapen
 
+    def _constants_by_name(self) -> list[str]:
+        """A constant that is named like a parameter goes to that one, though optional ones may stand before it."""
+        with contextlib.suppress(TypeError, ValueError):
+            parameters = inspect.signature(self.function)
+            named = [name for name in self.arguments if name not in self.inputs and name in parameters.parameters]
+            parameters.bind(*(name for name in self.arguments if name not in named), **dict.fromkeys(named))
+            return named
+        return []
+
+    def _arranged(self, values: Mapping[str, object], keywords: bool) -> tuple[list[object], dict[str, object]]:
+        named = self.arguments if keywords else self.by_name
+        in_order = [values[name] for name in self.arguments if name not in named]
+        return in_order, {self.variables[name]: values[name] for name in named}
+
     def _misfit(self) -> str | None:
         """Why the function cannot take the signature's arguments at all, if so."""
         try:
             parameters = inspect.signature(self.function)
         except (TypeError, ValueError):
             return None
-        for arguments, keywords in ((list(self.inputs), {}), ([], self.inputs)):
+        for keywords in (False, True):
+            in_order, named = self._arranged(self.variables, keywords)
             with contextlib.suppress(TypeError):
-                parameters.bind(*arguments, **keywords)
+                parameters.bind(*in_order, **named)
                 return None
-        return f"The function takes {parameters}, but the signature gives it {', '.join(self.inputs)}."
+        return (
+            f"The function takes {parameters}, but the signature gives it {', '.join(self.arguments)}. "
+            "An argument that is no input of a tyre is written name=VALUE."
+        )
 
     def _call(self, values: np.ndarray, other_units: bool) -> np.ndarray:
         # Copies, since a function may write to its arguments.
         arguments = values.tolist() if values.ndim == 1 else list(values.copy())
         if self.quantities:
             arguments = [_quantity(*given, other_units) for given in zip(arguments, self.inputs.items(), strict=True)]
-        result = (
-            self.function(**dict(zip(self.inputs, arguments, strict=True)))
-            if self.keywords
-            else self.function(*arguments)
-        )
+        constants = {name: copy.copy(value) for name, value in self.constants.items()}
+        in_order, named = self._arranged(constants | dict(zip(self.inputs, arguments, strict=True)), self.keywords)
+        result = self.function(*in_order, **named)
         shape = values.shape[1:]
         parts = [
             _numbers(part, name, unit)
@@ -111,10 +143,11 @@ class Caller:
 
     def _parts(self, result: Any, shape: tuple[int, ...]) -> list[Any]:
         names = list(self.outputs)
-        if hasattr(result, "keys") and all(name in result for name in names):
-            return [result[name] for name in names]
-        if not hasattr(result, "units") and all(hasattr(result, name) for name in names):
-            return [getattr(result, name) for name in names]
+        for keys in ([self.variables[name] for name in names], names):
+            if hasattr(result, "keys") and all(key in result for key in keys):
+                return [result[key] for key in keys]
+            if not hasattr(result, "units") and all(hasattr(result, key) for key in keys):
+                return [getattr(result, key) for key in keys]
         if len(names) == 1 and not isinstance(result, tuple):
             return [result]
         if getattr(result, "shape", None) == (*shape, len(names)) != (len(names), *shape):

@@ -46,18 +46,23 @@ _DIRECTIVE_AS_COMMAND = re.compile(r"^[ \t]*coder\.(?:inline|extrinsic|varsize)[
 _OWN_PATH = re.compile(r"""mfilename\(\s*['"]fullpath['"]\s*\)""")
 
 
-def write_for_octave(function: Path, folder: Path) -> None:
+def write_for_octave(function: Path, folder: Path, script: str | None) -> None:
     """Write the functions that Octave lacks, and `mfref_candidate`, which gives the function's handle.
 
     If Octave would misread a file beside the function, all of them are copied, mended, to `private`. That comes before
     the working folder, which stays the function's own for the sake of its data files.
+
+    script: the text of the function `mfref_script`, if that takes the file's place.
     """
     for name, body in _STAND_INS.items():
         *packages, last = name.split(".")
         path = folder.joinpath(*(f"+{package}" for package in packages), f"{last}.m")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"function varargout = {last}(varargin)\n{body}\nend\n", "utf-8")
-    handle = f'function [f, n] = mfref_candidate()\nf = @{function.stem};\nn = nargout("{function.stem}");\nend\n'
+    name = function.stem if script is None else "mfref_script"
+    handle = f'function [f, n] = mfref_candidate()\nf = @{name};\nn = nargout("{name}");\nend\n'
+    if script is not None:
+        (folder / "mfref_script.m").write_text(script, "utf-8")
     (folder / "mfref_candidate.m").write_text(handle, "utf-8")
     paths = [*function.parent.glob("*.m"), *function.parent.glob("private/*.m")]
     # Latin-1 carries any bytes through unchanged.

@@ -63,9 +63,15 @@ catch failure
 end
 mfref_put("ready", "");
 
-while numel(fread(stdin, 2)) == 2
+is_input = getenv("MFREF_IS_INPUT") == "1";
+given = cell(size(is_input));
+while numel(line = fread(stdin, 2)) == 2
+  if line(1) >= "2" && !all(is_input)
+    constants = load(fullfile(folder, "constants.mat")).constants;
+    given(!is_input) = cellfun(@(name) constants.(name), strsplit(getenv("MFREF_CONSTANTS")), "UniformOutput", false);
+  end
   file = fopen(fullfile(folder, "request"));
-  points = num2cell(fread(file, [str2double(getenv("MFREF_INPUTS")), Inf], "double"));
+  points = num2cell(fread(file, [sum(is_input), Inf], "double"));
   fclose(file);
   values = NaN(numel(names), columns(points));
   errors = "";
@@ -74,8 +80,9 @@ while numel(fread(stdin, 2)) == 2
   mfref_put("begun", "");
   for index = 1:columns(points)
     results = cell(1, count);
+    given(is_input) = points(:, index);
     try
-      [results{:}] = candidate(points{:, index});
+      [results{:}] = candidate(given{:});
     catch failure
       [blame, text] = mfref_blame(failure);
       if strcmp(blame, "octave")

@@ -1,6 +1,7 @@
 """Child processes with a time limit and an output limit, which leave nothing running."""
 
 import contextlib
+import json
 import os
 import re
 import shlex
@@ -16,6 +17,7 @@ import numpy as np
 
 from mfref.checking.candidates.runner import Breakdown, Reply
 from mfref.checking.points import Array
+from mfref.checking.signature import Constants
 from mfref.errors import UsageError, quoted
 
 MOST_OUTPUT = 50_000_000
@@ -111,6 +113,7 @@ class Server:
 
     For each line on its standard input it reads `request` (doubles, a point after another), writes `values` likewise
     and `errors` (lines of "index text"), and then makes `done`. If it cannot, it writes why to `shape` or `unusable`.
+    The line is one digit: 1 asks for other units, and 2 more says that the file `constants` is new.
     """
 
     def __init__(self, command: Sequence[str], folder: Path, outputs: int, environment: Mapping[str, str] = {}) -> None:
@@ -118,6 +121,10 @@ class Server:
         self.environment = {**environment, "MFREF_FOLDER": str(folder)}
         self.child: Child | None = None
         self.longest = 10.0
+        self._sent: Constants | None = None
+
+    def send(self, constants: Constants) -> None:
+        (self.folder / "constants").write_text(json.dumps(constants), "utf-8")
 
     def start(self, timeout: float) -> Child:
         """Starting gets its own time, so that a short trial is not taken for a hang."""
@@ -127,7 +134,10 @@ class Server:
             self.child.wait((self.folder / "ready").exists, timeout)
         return self.child
 
-    def __call__(self, batch: Array, timeout: float, other_units: bool) -> Reply:
+    def __call__(self, batch: Array, timeout: float, other_units: bool, constants: Constants) -> Reply:
+        if is_new := constants is not self._sent or self.child is None:
+            self.send(constants)
+            self._sent = constants
         for name in ("done", "shape", "errors"):
             (self.folder / name).unlink(missing_ok=True)
         batch.T.tofile(self.folder / "request")
@@ -137,7 +147,7 @@ class Server:
             self._refuse_unusable()
             stdin = cast(IO[bytes], child.process.stdin)
             with contextlib.suppress(OSError):  # if it has died, waiting says how
-                stdin.write(b"%d\n" % other_units)
+                stdin.write(b"%d\n" % (other_units + 2 * is_new))
                 stdin.flush()
             child.wait((self.folder / "done").exists, timeout)
         except Breakdown:

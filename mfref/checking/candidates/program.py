@@ -1,9 +1,12 @@
 """Any program that reads CSV points on standard input and writes CSV results."""
 
+import json
+import math
 import re
 import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +14,7 @@ import numpy as np
 from mfref.checking.candidates.processes import Child, split_words
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply
 from mfref.checking.points import Array
-from mfref.checking.signature import Signature
+from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature
 from mfref.errors import MfrefError, UsageError
 from mfref.formats.tables import read_table, write_table
 from mfref.units.text import si_factor, si_unit
@@ -24,6 +27,9 @@ class Program(Code):
 
     It reads a header and a row for each point. It writes a row for each point: under a header that names the results,
     or with no header and the results in the order of the signature.
+
+    In the command, {tir} stands for the path of a .tir file, {coefficients} for that of a JSON file of SI values, and
+    {name} for the signature's constant of that name.
     """
 
     def __init__(self, command: str | Sequence[str]) -> None:
@@ -32,12 +38,20 @@ class Program(Code):
             raise UsageError("The command is empty.")
         self.name = shlex.join(self.words)
 
+    def completed(self, signature: Signature) -> Signature:
+        asked = [name for name in (TIR, COEFFICIENTS, *signature.constants) if f"{{{name}}}" in " ".join(self.words)]
+        for name in set(signature.arguments) - {*signature.inputs, *asked}:
+            raise UsageError(f"The signature has {name}, so the command needs {{{name}}} where it is to go.")
+        return replace(signature, arguments=(*(x for x in asked if x not in signature.arguments), *signature.arguments))
+
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
-        def call(batch: Array, timeout: float, other_units: bool) -> Reply:
+        def call(batch: Array, timeout: float, other_units: bool, constants: Constants) -> Reply:
+            texts = {name: _as_word(value, folder / f"{name}.json") for name, value in constants.items()}
+            words = [re.sub(r"\{(\w+)\}", lambda found: texts.get(found[1], found[0]), word) for word in self.words]
             with (folder / "request").open("wb") as request:
                 write_table(request, dict(zip(signature.inputs, batch, strict=True)), signature.inputs)
             with (folder / "request").open("rb") as request:
-                child = Child(self.words, folder, request)
+                child = Child(words, folder, request)
             try:
                 child.wait(lambda: child.process.returncode == 0, timeout)
             finally:
@@ -48,6 +62,14 @@ class Program(Code):
             return Reply(values)
 
         return call
+
+
+def _as_word(value: Constant, path: Path) -> str:
+    """A mapping goes in a file. JSON has no infinity, which is the neutral value of a limit."""
+    if isinstance(value, dict):
+        path.write_text(json.dumps({key: x for key, x in value.items() if x not in (-math.inf, math.inf)}), "utf-8")
+        return str(path)
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _results(printed: bytes, signature: Signature) -> Array:

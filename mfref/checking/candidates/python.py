@@ -10,12 +10,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from mfref.checking.candidates.calling import Caller, Unusable, WrongShape
+from mfref.checking.candidates.calling import Caller, Described, Unusable, WrongShape
 from mfref.checking.candidates.processes import Server
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply, shown_path, source_of, split_target
 from mfref.checking.candidates.stated import stated_by_callable, stated_in_python
 from mfref.checking.points import Array
-from mfref.checking.signature import Signature, parse_signature
+from mfref.checking.signature import Constants, Signature, parse_signature
 from mfref.errors import UsageError
 from mfref.formats.files import PathLike
 from mfref.tyre import SiTyre, Tyre
@@ -34,14 +34,14 @@ class InProcess(Code):
         return stated_by_callable(self.function, self.name)
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
-        caller = Caller(self.function, signature.inputs, signature.outputs)
+        caller = Caller(self.function, _described(signature))
 
-        def call(batch: Array, timeout: float, other_units: bool) -> Reply:
+        def call(batch: Array, timeout: float, other_units: bool, constants: Constants) -> Reply:
             outcome: list[Any] = []
 
             def work() -> None:
                 try:
-                    outcome.append(caller(batch, other_units))
+                    outcome.append(caller(batch, other_units, constants))
                 except BaseException as error:
                     outcome.append(error)
 
@@ -71,8 +71,9 @@ class InProcess(Code):
         return call
 
 
-def another_tyre(candidate: SiTyre, reference: SiTyre, signature: str | None) -> InProcess:
+def another_tyre(candidate: SiTyre, reference: SiTyre | None, signature: str | None) -> InProcess:
     """A tyre as a candidate: by default with the inputs and the forces and moments that both have."""
+    reference = reference or candidate
     inputs = [name for name in reference.inputs if name in candidate.inputs and name in (*candidate.defaults, "Fz")]
     outputs = [name for name in reference.default_outputs() if name in candidate.outputs]
     sides = (", ".join(f"{name} [{reference.symbol(name).si}]" for name in side) for side in (inputs, outputs))
@@ -102,8 +103,13 @@ class PythonFile(Code):
         )
 
 
+def _described(signature: Signature) -> Described:
+    variables = {name: signature.variable(name) for name in (*signature.arguments, *signature.outputs)}
+    return Described(dict(signature.inputs), dict(signature.outputs), list(signature.arguments), variables)
+
+
 def in_worker(job: Mapping[str, Any], shown: str, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
-    whole = {**job, "shown": shown, "inputs": signature.inputs, "outputs": signature.outputs}
+    whole = {**job, "shown": shown, "signature": _described(signature)}
     (folder / "job").write_text(json.dumps(whole), "utf-8")
     server = Server([sys.executable, str(Path(__file__).with_name("worker.py"))], folder, len(signature.outputs))
     cleanup.callback(server.end)

@@ -1,8 +1,10 @@
 """What all candidates share: units on the way in and out, a time limit, and finding the input that broke one."""
 
+import re
 import tempfile
 import threading
 import time
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
@@ -14,9 +16,11 @@ import numpy as np
 from mfref.checking.comparison import described, point_of
 from mfref.checking.points import Array, Points
 from mfref.checking.report import Finding
-from mfref.checking.signature import Signature
-from mfref.errors import MfrefError, UsageError, quoted
+from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature
+from mfref.errors import MfrefError, MfrefWarning, UsageError, quoted
 from mfref.formats.files import PathLike, decode, read_bytes
+from mfref.formats.parameter_files import write_parameters
+from mfref.parameters import ParameterSet
 
 _LARGEST_SOURCE = 20_000_000
 _SHORTEST_TRIAL = 0.5
@@ -56,8 +60,8 @@ class Raised(NamedTuple):
     is_arithmetic: bool
 
 
-Call = Callable[[Array, float, bool], Reply]
-"""Takes one row for each input, a time limit, and whether to pass quantities in other units."""
+Call = Callable[[Array, float, bool, Constants], Reply]
+"""Takes one row for each input, a time limit, whether to pass quantities in other units, and the other arguments."""
 
 
 class Code(ABC):
@@ -68,53 +72,81 @@ class Code(ABC):
     def stated_signature(self) -> str | None:
         return None
 
+    def completed(self, signature: Signature) -> Signature:
+        """With the arguments that the code asks for in some other way."""
+        return signature
+
     @abstractmethod
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
         """Make it ready to be called. `folder` is for scratch files, and `cleanup` runs when the check ends."""
 
 
 class Runner:
-    def __init__(self, code: Code, signature: Signature, timeout: float) -> None:
+    def __init__(
+        self, code: Code, signature: Signature, timeout: float, parameters: ParameterSet | None = None
+    ) -> None:
         self.name, self.signature, self.timeout = code.name, signature, timeout
         self.errors: Mapping[int, str] = {}
         self._arithmetic: Collection[int] = ()
         self.takes_quantities = False
-        self._code = code
+        self._code, self._own_set = code, parameters
+        self._constants: dict[ParameterSet | None, Constants] = {}
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:
             cleanup.enter_context(_ONE_AT_A_TIME)
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="mfref-", ignore_cleanup_errors=True))
-            self._call = self._code.prepare(self.signature, Path(folder), cleanup)
+            self._folder, self._constants = Path(folder), {}
+            self._constants_for(self._own_set)  # refuses a set that has no .tir form
+            self._call = self._code.prepare(self.signature, self._folder, cleanup)
             self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def run(self, points: Points, *, other_units: bool = False) -> Points:
-        """The outputs in SI, finite or not."""
+    def run(self, points: Points, parameters: ParameterSet | None = None, *, other_units: bool = False) -> Points:
+        """The outputs in SI, finite or not. Code that takes its coefficients gets these, or else the reference's."""
+        if parameters and not self.signature.takes_coefficients:
+            raise UsageError(f"{self.name} does not take its coefficients.")
+        constants = self._constants_for(parameters or self._own_set)
         si_factors = self.signature.si_factors
         batch = np.array([points[name] / si_factors[name] for name in self.signature.inputs])
         # Dividing by the unit's size again can leave 4.999999999999999 where 5 was meant.
         short = np.array([float(f"{value:.14g}") for value in batch.flat]).reshape(batch.shape)
         try:
-            values, self.errors, self.takes_quantities, self._arithmetic = self._call(short, self.timeout, other_units)
+            reply = self._call(short, self.timeout, other_units, constants)
         except Breakdown as breakdown:
-            raise CandidateError(self._traced(breakdown, short, points)) from None
+            raise CandidateError(self._traced(breakdown, short, points, constants)) from None
+        values, self.errors, self.takes_quantities, self._arithmetic = reply
         with np.errstate(over="ignore"):
             return {name: row * si_factors[name] for name, row in zip(self.signature.outputs, values, strict=True)}
+
+    def _constants_for(self, parameters: ParameterSet | None) -> Constants:
+        """The arguments that are not inputs."""
+        if parameters not in self._constants:
+            found = dict(self.signature.constants)
+            wanted = set(self.signature.arguments) - found.keys()
+            if parameters and TIR in wanted:
+                # A new name for each set, since code may remember what it read from a path.
+                found[TIR] = str(path := self._folder / f"{self._folder.name}-{len(self._constants)}.tir")
+                with warnings.catch_warnings(action="ignore", category=MfrefWarning):
+                    write_parameters(parameters, path)
+            if parameters and COEFFICIENTS in wanted:
+                found[COEFFICIENTS] = _si_values(parameters)
+            self._constants[parameters] = found
+        return self._constants[parameters]
 
     def raised(self) -> dict[int, Raised]:
         """The errors of the last run, by point."""
         return {index: Raised(text, index in self._arithmetic) for index, text in self.errors.items()}
 
-    def _traced(self, breakdown: Breakdown, batch: Array, points: Points) -> Finding:
+    def _traced(self, breakdown: Breakdown, batch: Array, points: Points, constants: Constants) -> Finding:
         """Halve the batch until one point is left that breaks the candidate in the same way."""
 
         def breaks(start: int, stop: int, limit: float) -> bool:
             try:
-                self._call(batch[:, start:stop], limit, False)
+                self._call(batch[:, start:stop], limit, False, constants)
             except Breakdown as again:
                 return again.kind == breakdown.kind
             return False
@@ -134,16 +166,24 @@ class Runner:
         return Finding(breakdown.kind, (), f"{where} the candidate {breakdown.what}{hint}", point)
 
 
+def _si_values(parameters: ParameterSet) -> dict[str, Constant]:
+    """By the set's own keys, with the coefficients that it lacks at their neutral values."""
+    stated = set(map(parameters.coefficient, parameters.values))
+    absent = {name: key.neutral for name, key in parameters.version.coefficients.items() if key not in stated}
+    neutral: dict[str, Constant] = {name: value for name, value in absent.items() if value is not None}
+    return neutral | {name: parameters.in_si(name) for name in parameters.values}
+
+
 def split_target(target: PathLike, name: str | None, *, dotted: bool = False) -> tuple[Path, str]:
     """FILE:NAME as its two parts. Without a name, the function is named like the file."""
 
     def is_name(text: str) -> bool:
         return all(map(str.isidentifier, text.split(".") if dotted else [text]))
 
-    path, colon, tail = str(target).rpartition(":")
+    path, colon, tail = (re.sub(r"(?<=\w)::(?=[\w:]+$)", ".", str(target)) if dotted else str(target)).rpartition(":")
     if name is None and colon and len(path) > 1 and is_name(tail):  # one letter is a Windows drive
         target, name = path, tail
-    name = name or Path(target).stem
+    name = name.replace("::", ".") if name else Path(target).stem
     if not (is_name(name) and name.isascii()):
         raise UsageError(f"{quoted(name)} is not the name of a function. Write FILE:NAME.")
     return Path(target), name

@@ -14,7 +14,8 @@ _MARK = "mfref signature:"
 _STATEMENT = re.compile(rf"{_MARK}[ \t]*(.+?)[ \t]*(?:\*/)?[ \t]*$", re.MULTILINE)
 _C_TOKEN = re.compile(
     r"""(?P<comment>/\*.*?\*/|//[^\n]*)
-    |(?P<ignored>^[ \t]*\#[ \t]*(?:if|el|endif)[^\n/]*|extern\s*"C"\s*\{?)
+    |(?P<ignored>^[ \t]*\#[ \t]*(?:if|el|endif)[^\n/]*|extern\s*"C"\s*\{?
+        |\b(?:namespace|class|struct)\b[^;(){}=/]*\{|\b(?:public|private|protected)\s*:)
     |(?P<directive>^[ \t]*\#(?:\\\n|(?!/[*/])[^\n])*)
     |"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?P<called>\w+)\s*\(|\w+|\S""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
@@ -119,6 +120,8 @@ def stated_in_matlab(source: str, name: str) -> str | None:
         if _MARK in line
         for statement in _statements(line, number, next((later for later in code if later >= number), None), spans)
     ]
+    if firsts[:1] != code[:1]:  # a script
+        return _single(name, (statement.text for statement in statements if statement.owner is None))
     return _chosen(name, spans[:1], statements)
 
 
