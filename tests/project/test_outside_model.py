@@ -98,6 +98,14 @@ def test_its_variant_is_recognised_in_code(kart):
     assert "sooner" in report.findings[0].message
 
 
+def test_it_is_fitted(kart):
+    data = {"Fz": Q(LOADS, "N"), "alpha": Q(ANGLES, "deg"), "Fy": Q(by_hand(LOADS, ANGLES), "N")}
+    fitted = mfref.fit(data, "kart").tyre
+    assert fitted.parameters.in_si("grip") == pytest.approx(1.6, rel=1e-4)
+    force = fitted.evaluate(Fz=Q(750, "N"), alpha=Q(3.3, "deg")).Fy
+    assert force.m_as("N") == pytest.approx(by_hand(750, 3.3), rel=1e-4)
+
+
 @pytest.mark.slow
 def test_it_is_plotted(kart):
     figure = mfref.plot.curves(kart, Fz=Q(600, "N"))
