@@ -1,5 +1,6 @@
 from . import plot as plot
 from .checking import check as check
+from .checking import identify as identify
 from .checking.candidates import CFunction as CFunction
 from .checking.candidates import OctaveFunction as OctaveFunction
 from .checking.candidates import Program as Program

@@ -22,7 +22,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def suite(
     candidate: object,
-    tyre: "TyreLike",
+    tyre: "TyreLike | None" = None,
     *,
     signature: str | None = None,
     known_failures: Mapping[str, str] | Iterable[str] = (),
@@ -30,6 +30,7 @@ def suite(
 ) -> Callable[..., None]:
     """Tests of a candidate; assign them to a name that starts with test_. Other options are those of `mfref.check`.
 
+    tyre: the reference. With none, the tests are those of physical laws alone.
     known_failures: the ids of tests that are expected to fail, with reasons if you like. One that passes fails.
     """
     from mfref.checking import TIMEOUT, check
@@ -38,18 +39,17 @@ def suite(
     from mfref.checking.reports.writable import WritableReport
     from mfref.tyre import load_si
 
-    reference = load_si(tyre)
+    reference = None if tyre is None else load_si(tyre)
 
     @cache
     def report() -> WritableReport:
         return check(candidate, reference, signature=signature, **options)
 
     runner = running(candidate, reference, signature, TIMEOUT)
-    ids = case_ids(
-        runner.signature.outputs
-        if runner
-        else [*(each.output for each in report().outputs), *report().coverage.refused]
+    outputs = (
+        runner.signature.outputs if runner else [*(law.output for law in report().laws), *report().coverage.refused]
     )
+    ids = case_ids(dict.fromkeys(outputs), has_reference=reference is not None)
     reasons = dict(known_failures) if isinstance(known_failures, Mapping) else dict.fromkeys(known_failures, "known")
     for name in reasons.keys() - set(ids):
         raise UsageError(f"The known failure {name!r} is not a test of this suite. {suggestion(name, ids)}")

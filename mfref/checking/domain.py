@@ -55,7 +55,7 @@ class Domain:
         least, most = self.whole(name)
         if name == "Vx" and least <= 0 < most <= self._usual[name][0]:
             return most / 10, most
-        return _overlap(self._usual[name], (least, most))
+        return overlap(self._usual[name], (least, most))
 
     def allows(self, points: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
         """Which points lie in the ranges that were asked for."""
@@ -95,11 +95,11 @@ def usual_spans(tyre: SiTyre) -> dict[str, Span]:
             low, high = sorted(tyre.sign(name) * load for load in (max(light, heavy / 16), heavy))
         elif name == "p" and name in tyre.defaults:
             low, high = 0.75 * tyre.defaults[name], 1.25 * tyre.defaults[name]
-        found[name] = _overlap((low, high), tyre.ranges.get(name) or tyre.limits.possible(name))
+        found[name] = overlap((low, high), tyre.ranges.get(name) or tyre.limits.possible(name))
     return found
 
 
-def _overlap(wanted: Span, allowed: Span) -> Span:
+def overlap(wanted: Span, allowed: Span) -> Span:
     """All that is allowed, if the two do not meet."""
     low, high = max(wanted[0], allowed[0]), min(wanted[1], allowed[1])
     return (low, high) if low < high else allowed

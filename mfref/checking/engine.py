@@ -10,7 +10,7 @@ from mfref.checking.candidates import CandidateError, Runner, running
 from mfref.checking.comparison import Comparison
 from mfref.checking.domain import Domain, Span, worded
 from mfref.checking.evidence import Evidence, parse_tolerance, predictor
-from mfref.checking.laws import skipped_laws
+from mfref.checking.laws import laws_of_table
 from mfref.checking.points import Mask, Points, fixed_points, middle, slip_values
 from mfref.checking.precision import of_code, of_table
 from mfref.checking.reports.writable import WritableReport
@@ -83,18 +83,18 @@ def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableRepo
     tyre.evaluate_si(
         [next(iter(inputs))], {name: values[kept] for name, values in inputs.items()}
     )  # refuses impossible
-    outputs = {name: np.where(_missing(table, name, outputs), np.inf, values) for name, values in outputs.items()}
+    outputs = {name: np.where(missing_rows(table, name, outputs), np.inf, values) for name, values in outputs.items()}
     present = [name for name, values in outputs.items() if not np.isnan(values[kept]).all()]
     checked, refused = _computable(tyre, present, inputs)
     si_factors = {name: si_factor(table.units[name], tyre.symbol(name).si) for name in columns}
     allowed = parse_tolerance(options.tolerance, tyre, outputs)
     evidence = Evidence(inputs, outputs, *of_table(table, si_factors), allowed, si_factors).taken(kept, checked)
     comparison, more = _compared(tyre, evidence)
-    laws = skipped_laws(checked, "a table cannot be run at new points")
+    laws = laws_of_table(comparison)
     return judged(Trial(table.name, comparison, domain, laws, [*notes, *more], refused))
 
 
-def _missing(table: Table, name: str, outputs: Points) -> Mask:
+def missing_rows(table: Table, name: str, outputs: Points) -> Mask:
     """The rows that leave an output blank though they should give it. Many programs write NaN as a blank.
 
     A sheet need not have the output at all. Nor need a row of another sweep: one that gives an output which never

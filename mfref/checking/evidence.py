@@ -13,6 +13,7 @@ from mfref.checking.points import Array, Mask, Points
 from mfref.errors import UnitError, UsageError, quoted
 from mfref.symbolic import Guard, Implicit
 from mfref.tyre import SiTyre
+from mfref.tyre.signature import Names
 from mfref.units.gate import unit_text
 from mfref.units.text import dimension, parse_number, powers, si_factor, si_unit, split_quantity
 
@@ -120,7 +121,7 @@ def _fading(tyre: SiTyre, evidence: Evidence) -> Array | float:
     return np.asarray(np.nan_to_num(abs(whole - faded), posinf=0.0))
 
 
-def parse_tolerance(given: object, tyre: SiTyre, outputs: Iterable[str]) -> dict[str, tuple[float, float]]:
+def parse_tolerance(given: object, tyre: Names, outputs: Iterable[str]) -> dict[str, tuple[float, float]]:
     """A share applies to every output, and an amount to the outputs of its kind."""
     allowed = dict.fromkeys(outputs, (0.0, 0.0))
     for item in given if isinstance(given, list | tuple) else [] if given is None else [given]:

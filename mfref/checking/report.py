@@ -62,6 +62,8 @@ class Report:
     notes: tuple[str, ...] = ()
     signature: str | None = None
     """The one by which code was called. A table has none."""
+    axes: str | None = None
+    """Those that the candidate shows or is stated to have, if there is no reference."""
     coverage: Coverage = field(default_factory=Coverage)
     comparison: Comparison | None = field(default=None, repr=False, compare=False)
     sweeps: Mapping[str, Points] = field(default_factory=dict, repr=False, compare=False)

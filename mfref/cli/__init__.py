@@ -19,6 +19,7 @@ WRONG, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 _COMMANDS = {
     "eval": "Evaluate a tyre at points or over sweeps.",
     "check": "Check an implementation and say what is wrong with it.",
+    "identify": "Say which formula code or a table is, with its coefficients.",
     "vectors": "Write test points to run through any tool.",
     "show": "List the bundled sets, or show and audit one.",
     "derive": "Print a term or its derivative as a formula.",

@@ -48,9 +48,13 @@ def read_parameters(source: PathLike) -> ParameterSet:
 
 def write_parameters(parameters: ParameterSet, path: PathLike) -> None:
     """Write a .toml or .tir file. If that fails, any old file stays whole."""
-    if (suffix := Path(path).suffix).lower() not in _FORMATS:
+    require_writable_format(path)
+    write_text(path, _format(Path(path).suffix).render(parameters))
+
+
+def require_writable_format(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in _FORMATS:
         raise FileError(f"Cannot write {path}: a parameter set is saved as .toml or .tir.")
-    write_text(path, _format(suffix).render(parameters))
 
 
 def _format(suffix: str) -> ModuleType:

@@ -2,7 +2,7 @@
 
 from math import radians
 
-from mfref.models.curves import CURVES, Gxa, Gyk, X, Y, mux, muy
+from mfref.models.curves import CURVES, Gxa, Gyk, X, Y, Z, mux, muy
 
 RADIUS, RADII = 0.3, (0.03, 3.0)
 """A car's, and the least and greatest of any tyre."""
@@ -18,3 +18,12 @@ SIGNED = tuple(dict.fromkeys((*PEAKS, *SIGNS, "Bt")))
 FRICTIONS = {mux.name: (0.02, 5.0), muy.name: (0.02, 5.0)}
 STIFFNESSES = {X.K.name: (0.5, 400.0), Y.K.name: (1.0, 200.0)}
 """Per unit load. Like `FRICTIONS`, far wider than real tyres, but narrower than a mistake in the unit."""
+PER_LOAD = {X.K.name: 20.0, Y.K.name: 15.0, Z.K.name: 0.4, X.D.name: 1.1, Y.D.name: 1.0, Z.D.name: 0.015}
+"""A car's stiffnesses and peaks on a dry road, per unit load."""
+PER_LOAD_RANGES = {
+    **STIFFNESSES,
+    Z.K.name: (0.015, 10.0),
+    X.D.name: FRICTIONS[mux.name],
+    Y.D.name: FRICTIONS[muy.name],
+    Z.D.name: (2e-4, 0.3),
+}

@@ -10,14 +10,6 @@ from mfref.models.common import SLIPS
 _FORCES = "Fx Fy Mx My Mz Fx0 Fy0 Mz0"
 
 
-@law("zero-load", _FORCES)
-def zero_load(subject: Subject, output: str, at: Points) -> Claim:
-    """A wheel with no load has no force or moment."""
-    subject.require("Fz")
-    at = subject.moved(at, Fz=0.0)
-    return equal(at, subject(at)[output], 0.0)
-
-
 @law("mirror", _FORCES, "the coefficients that make one side differ from the other are zero")
 def mirror(subject: Subject, output: str, at: Points) -> Claim:
     """Reversing slip angle, camber and turn slip reverses Fy, Mx and Mz, and keeps Fx and My."""
@@ -29,24 +21,6 @@ def mirror(subject: Subject, output: str, at: Points) -> Claim:
         (subject.spans[name][0] <= values) & (values <= subject.spans[name][1]) for name, values in mirrored.items()
     ]
     return equal(at, subject(at)[output], sign(output, MIRROR) * subject(mirrored)[output], np.all(inside, axis=0))
-
-
-@law("continuity", _FORCES, "the other slip is not zero")
-def continuity(subject: Subject, output: str, at: Points) -> list[Claim]:
-    """The output does not jump where slip ratio, slip angle or camber passes through zero."""
-    claims = []
-    for name in (name for name in (*SLIPS, "gamma") if name in subject.inputs):
-        there = subject.moved(at, **{name: 0.0})
-        value = subject(there)[output]
-        slipping = np.all([at[other] != 0 for other in SLIPS if other in at and other != name], axis=0)
-        slack = 1e-5 * np.max(abs(subject.reference(at, output)[0]))
-        claims += [
-            equal(there, value, subject(subject.moved(at, **{name: step}))[output], slipping, slack)
-            for step in (-1e-10, 1e-10)
-        ]
-    if not claims:
-        raise Skip("the candidate has no slip or camber")
-    return claims
 
 
 @law("neighbours", None)

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mfref.checking.candidates.runner import Raised, Runner
 from mfref.checking.comparison import Comparison, described, point_of
-from mfref.checking.domain import Domain
-from mfref.checking.laws import laws_of
+from mfref.checking.domain import Domain, overlap
+from mfref.checking.laws import allowance, laws_of, physical_results
+from mfref.checking.laws.behaviour import LEAST_MARGIN, Behaviour, Run, points_for_laws, rest_state, spans_of_a_car
 from mfref.checking.laws.drawing import drawn_points, shrunk
 from mfref.checking.laws.law import Claim, Law, Skip, Subject
 from mfref.checking.points import Mask, Point, Points, even_shares, slip_values
@@ -34,7 +36,7 @@ class NotFinite(NamedTuple):
 class LawRunner:
     def __init__(self, runner: Runner, comparison: Comparison, domain: Domain, fixed: Mapping[str, float]) -> None:
         tyre, outputs = comparison.tyre, comparison.evidence.outputs
-        self.runner = runner
+        self.runner, self.domain, self.fixed, self.allowed = runner, domain, fixed, allowance(comparison)
         self.candidate = Subject(tyre, self._run_candidate, domain, outputs, fixed, runner.takes_quantities)
         self.reference = Subject(tyre, self._run_reference, domain, outputs, fixed, runner.takes_quantities)
         margins = np.fmax(_MARGIN * np.quantile(comparison.lenient, 0.9, axis=1), _LEAST_MARGIN * comparison.peaks)
@@ -51,7 +53,25 @@ class LawRunner:
             at[name] = np.concatenate([even, [point[name] for point in drawn]])
         results = [(law, *self._judged(law, output, at)) for law, output in laws_of(self.candidate.outputs)]
         deadline = time.monotonic() + _SHRINKING_SECONDS
-        return tuple(self._simplified(law, result, drawn_at, deadline) for law, result, drawn_at in results)
+        simplified = [self._simplified(law, result, drawn_at, deadline) for law, result, drawn_at in results]
+        return (*self._physical_results(), *simplified)
+
+    def _physical_results(self) -> tuple[LawResult, ...]:
+        tyre, usual = self.domain.tyre, self.candidate.spans
+        nominal = spans_of_a_car(usual, tyre.sign("Fz") * tyre.nominal_load)
+        spans = {name: overlap(nominal[name], self.domain.whole(name)) for name in usual}
+        spans |= {name: usual[name] for name in usual if name in ("p", "phit")}
+        rest = rest_state(spans, {name: x for name, x in tyre.defaults.items() if name != "Vx"})
+        at = points_for_laws(spans, rest)
+        inputs = {**at, **{name: np.full(len(at[next(iter(at))]), value) for name, value in self.fixed.items()}}
+
+        def behaviour(run: Run) -> Behaviour:
+            return Behaviour(inputs, run(at), stated_axes=tyre.axes, run=run, spans=spans, rest=rest)
+
+        candidate, reference = behaviour(self.candidate), behaviour(self.reference)
+        return physical_results(
+            replace(candidate, allowed=self.allowed), replace(reference, least_margin=LEAST_MARGIN / 2)
+        )
 
     def _run_reference(self, at: Points, other_units: bool) -> Points:
         outputs = self.reference.outputs

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mfref.checking.laws import laws_of
+from mfref.checking.laws import law_ids
 from mfref.checking.report import Report
 from mfref.checking.reports.text import agreement
 
@@ -14,14 +14,15 @@ class TestCase(NamedTuple):
     message: str = ""
 
 
-def case_ids(outputs: Iterable[str]) -> list[str]:
+def case_ids(outputs: Iterable[str], *, has_reference: bool = True) -> list[str]:
     outputs = list(outputs)
-    return ["runs", *(f"matches-{name}" for name in outputs), *(f"{law.id}-{name}" for law, name in laws_of(outputs))]
+    matches = [f"matches-{name}" for name in outputs if has_reference]
+    return ["runs", *matches, *law_ids(outputs, has_reference=has_reference)]
 
 
 def cases(report: Report) -> dict[str, TestCase]:
     findings = "\n".join(f"[{finding.kind}] {finding.message}" for finding in report.findings)
-    found = {"runs": TestCase("passed") if report.outputs else TestCase("failed", findings)}
+    found = {"runs": TestCase("passed") if report.outputs or report.laws else TestCase("failed", findings)}
     for output in report.outputs:
         message = f"{agreement(output)}\n{findings}"
         found[f"matches-{output.output}"] = TestCase("passed") if output.passed else TestCase("failed", message)

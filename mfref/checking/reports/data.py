@@ -14,6 +14,7 @@ def as_dict(report: Report) -> dict[str, Any]:
             "candidate": report.candidate,
             "reference": report.reference,
             "signature": report.signature,
+            "axes": report.axes,
             "findings": [asdict(finding) for finding in report.findings],
             "outputs": [asdict(agreement) for agreement in report.outputs],
             "laws": [{"id": law.id, **asdict(law)} for law in report.laws],

@@ -44,7 +44,7 @@ def render(report: Report, *, every_law: bool = False) -> str:
 def coverage(report: Report) -> Iterator[tuple[str, str]]:
     """What a pass covered and what it could not test, as labels and lists."""
     left = report.coverage
-    outputs = ", ".join(found.output for found in report.outputs)
+    outputs = ", ".join(dict.fromkeys(found.output for found in report.outputs or report.laws))
     spans = ", ".join(f"{name} {worded(name, span)}" for name, span in left.ranges.items())
     lists = {
         "Covered": f"{outputs} at {spans}" if spans else "nothing",
