@@ -48,6 +48,7 @@ mu = Condition("mu", "1", "road grip relative to the test surface", 1.0, usual=(
 Vx = Condition("Vx", "m/s", "forward speed", usual=(6.0, 45.0), tested=(0.2, 2.0))
 p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5), tested=(0.6, 1.4))
 phit = Condition("phit", "1/m", "turn slip", 0.0, usual=(-2.0, 2.0), tested=(-1.0, 1.0), scatter=0.01)
+mu.widest, Vx.widest = (0.0, 2.0), (-30.0, 100.0)
 
 INPUTS = {symbol.name: symbol for symbol in (Fz, kappa, alpha, gamma, mu, Vx, p, phit)}
 SLIPS = ("kappa", "alpha")
