@@ -52,7 +52,7 @@ def _judged(source: CodeAlone | TableAlone) -> WritableReport:
         point, what = implausible(tyre, sizes[0].output) or ({}, "")
         size = f"{sizes[0].output} has a size that no tyre has. At {described(point)}: {what}."
         for mistakes in readings:
-            opening = "It is as likely that" if findings else f"{size} It looks as if"
+            opening = "It is as likely that" if findings else f"{size} In short,"
             names = tuple(each.name for each in mistakes)
             findings.append(
                 Finding(mistakes[0].kind, names, f"{opening} {explained(mistakes)}.", sizes[0].example, bool(findings))

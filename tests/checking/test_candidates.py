@@ -469,7 +469,7 @@ def test_the_pytest_plugin(pytester, monkeypatch):
         """
     )
     result = pytester.runpytest_subprocess("--mfref-html", "reports", "-p", "no:hypothesispytest")
-    result.assert_outcomes(passed=23, failed=2, xfailed=1, skipped=10)
+    result.assert_outcomes(passed=33, failed=2, xfailed=1, skipped=10)
     result.stdout.fnmatch_lines(["FAILED*test_good?bounds-Fy*", "FAILED*test_lifted?matches-Fy*"])
     assert len(list(pytester.path.glob("reports/*.html"))) == 2
     assert not (pytester.path / ".hypothesis").exists()

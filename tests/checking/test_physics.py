@@ -236,7 +236,8 @@ def test_a_table_gets_the_laws_that_its_rows_support(rig):
     assert "near-symmetry-Fy" in failed(mfref.check(table_of(lopsided, **rig)))
 
 
-@pytest.mark.parametrize("tyre", ["bakker1987", pytest.param("mf61-example", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("tyre", ["bakker1987", "mf61-example"])
 def test_with_a_reference_a_law_still_compares_the_candidate_with_itself(tyre):
     laws = {law.id: law.status for law in mfref.check(tanh, tyre, signature=ALL).laws}
     assert {laws[f"{law.id}-Fy"] for law in PHYSICAL_LAWS if f"{law.id}-Fy" in laws} == {"passed"}

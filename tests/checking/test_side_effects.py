@@ -102,9 +102,11 @@ def test_different_checks_have_different_junit_classes(command, tmp_path, monkey
 
 
 def broken_laws(*_):
-    """Of code that is wrong at zero load, so that a counter-example is shrunk too."""
+    """Of code that is wrong at zero load and to one side, so that a counter-example is shrunk too."""
     report = mfref.check(
-        lambda Fz, alpha: handwritten.bakker(Fz, 0 * Fz, alpha)[1] + (Fz == 0), "bakker1987", signature=LATERAL
+        lambda Fz, alpha: handwritten.bakker(Fz, 0 * Fz, alpha)[1] + (Fz == 0) + (alpha > 0),
+        "bakker1987",
+        signature=LATERAL,
     )
     return [law.id for law in report.laws if law.status == "failed"]
 

@@ -67,6 +67,8 @@ class Caller:
                 except (Exception, SystemExit) as error:
                     errors[index] = " ".join(f"{type(error).__name__}: {error}".split())[:300]
                     self.arithmetic += [index] * isinstance(error, ArithmeticError)
+            if len(errors) == batch.shape[1] > 1:  # these points showed nothing of how it wants to be called
+                self.vectorised = None
             return values, errors
 
     def _learn(self, batch: np.ndarray) -> None:

@@ -19,13 +19,14 @@ from mfref.models.curves import CURVE_OF
 Run = Callable[[Points], Points]
 _Found = TypeVar("_Found")
 
-TINY_SLIP = 1e-7
+TINY_SLIP = 1e-10
 SMALL_SLIP = radians(3.5)
 """Up to here, as an angle or a ratio, a tyre on a dry road is short of its peak."""
 LEAST_MARGIN = 1e-3
 """Of an output's peak. No law minds less than this."""
 # Shares of the widest slip. They are round numbers for 20 deg and for 100 %.
-_SWEEP = (0.0025, 0.005, 0.0125, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+_SWEEP = (2e-4, 0.001, 0.005, 0.0125, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.75, 0.9, 1.0)
+_SHORT_SWEEP = (0.001, 0.0125, 0.05, 0.15, 0.4, 1.0)
 _CROSSING = (0.025, 0.1, 0.25, 0.6)
 _LOADS = (0.25, 0.5, 1.0, 1.5, 2.0)
 # The slope of a curve is that of its chord up to this share of the peak.
@@ -70,10 +71,15 @@ class Sweep:
         return np.asarray(np.interp(slips, self.slip, self.values))
 
     @cached_property
-    def slope(self) -> float:
+    def chord(self) -> tuple[float, float]:
+        """The slip and the output where the straight part ends."""
         sizes, heights = self.odd_part
         first = np.argmax(abs(heights) >= _STRAIGHT_PART * abs(heights).max())
-        return float(heights[first] / sizes[first])
+        return float(sizes[first]), float(heights[first])
+
+    @property
+    def slope(self) -> float:
+        return self.chord[1] / self.chord[0]
 
     @property
     def shows_slope(self) -> bool:
@@ -106,6 +112,8 @@ class Behaviour:
     is_measured: bool = False
     """Whether inputs may scatter about the values at which they were held, and outputs be noisy."""
     least_margin: float = LEAST_MARGIN
+    least_margin_at_no_load: float = LEAST_MARGIN
+    """A reference gives exactly 0 there, so with one this is smaller."""
     _sweeps: dict[str, list[Sweep]] = field(default_factory=dict, init=False, repr=False)
     _memory: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
@@ -135,11 +143,11 @@ class Behaviour:
     def point(self, row: int | np.integer) -> Point:
         return {name: float(values[row]) for name, values in self.inputs.items()}
 
-    def margin(self, output: str) -> float:
+    def margin(self, output: str, least: float | None = None) -> float:
         share, amount = self.allowed.get(output, (0.0, 0.0))
         peak = np.max(abs(self.outputs[output]), where=self.known(output), initial=0.0)
         noise = max((sweep.noise for sweep in self.sweeps(output)), default=0.0)
-        return float((self.least_margin + share) * peak + amount + _NOISE_REACH * noise)
+        return float(((self.least_margin if least is None else least) + share) * peak + amount + _NOISE_REACH * noise)
 
     def sweeps(self, output: str) -> list[Sweep]:
         """Its pure-slip curves under load, at the least camber that there is."""
@@ -237,7 +245,7 @@ def slips_in(span: Span, shares: tuple[float, ...] = _SWEEP) -> list[float]:
 def points_for_units(spans: Mapping[str, Span], rest: Point) -> Points:
     """Short sweeps at three loads."""
     loaded = [rest | {"Fz": load} for load in loads_in(spans["Fz"])[::2]] if "Fz" in spans else [rest]
-    lines = {name: slips_in(spans[name], _SWEEP[1::3]) for name in SLIPS if name in spans}
+    lines = {name: slips_in(spans[name], _SHORT_SWEEP) for name in SLIPS if name in spans}
     return _as_columns([state | {name: x} for state in loaded for name in lines for x in lines[name]], spans)
 
 
@@ -246,6 +254,7 @@ def points_for_laws(spans: Mapping[str, Span], rest: Point) -> Points:
     slips = [name for name in SLIPS if name in spans]
     loaded = [rest | {"Fz": load} for load in loads_in(spans["Fz"])] if "Fz" in spans else [rest]
     rows = [*loaded, *(state | {name: x} for state in loaded for name in slips for x in slips_in(spans[name]))]
+    rows += [rest | {name: tiny} for name in slips for tiny in (-TINY_SLIP, TINY_SLIP)]
     crossing = {name: slips_in(spans[name], _CROSSING) for name in slips}
     if len(slips) == 2:
         for state in loaded[::2]:

@@ -95,7 +95,7 @@ def implausible(tyre: Behaviour, output: str, factor: float = 1.0) -> tuple[Poin
             stiffness < least and (sweep.shows_slope or grip < _NO_GRIP * typical.PER_LOAD[curve.D.name])
         ):
             per_unit = sweep.load * si_factor(slip.unit, slip.si)
-            return tyre.point(sweep.rows[0]) | {slip.name: float(sweep.odd_part[0][0])}, (
+            return tyre.point(sweep.rows[0]) | {slip.name: sweep.chord[0]}, (
                 f"the {curve.K.meaning} is {stiffness * per_unit:.3g} {unit}/{slip.unit}, "
                 f"where a car's tyre has about {float(f'{usual * per_unit:.1g}'):g}"
             )
@@ -160,7 +160,7 @@ def unit_mistakes(tyre: Behaviour, corrected: Callable[[Mapping[str, float]], Be
                 more = [each for listed in of_outputs for each in listed]
                 yield len(of_inputs) + len({each.factor for each in more}), max(distances), [*of_inputs, *more]
 
-    found = sorted(readings(), key=lambda reading: reading[:2])
+    found = sorted(readings(), key=lambda reading: (reading[0], round(reading[1], 3), len(reading[2])))
     return [
         mistakes for count, distance, mistakes in found if count == found[0][0] and distance < found[0][1] + _AS_LIKELY
     ]
@@ -170,7 +170,7 @@ def explained(mistakes: list[UnitMistake]) -> str:
     """What the mistakes do to the curves, and what they probably are."""
     parts = []
     for name, factor, _, cause in mistakes:
-        size = f"about {max(factor, 1 / factor):.0f} times too {'small' if factor > 1 else 'large'}"
         what = "the load that it works with" if name == "Fz" else "the stiffness" if name in _OF_INPUTS else name
+        size = f"about {max(factor, 1 / factor):.0f} times too {'small' if factor > 1 else 'large'}"
         parts.append(f"{what} is {size}, so probably {cause}")
     return "; and ".join(parts)

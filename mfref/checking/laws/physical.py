@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfref.checking.laws.behaviour import SMALL_SLIP, TINY_SLIP, Behaviour, Run, Sweep
+from mfref.checking.laws.behaviour import SMALL_SLIP, Behaviour, Run, Sweep
 from mfref.checking.laws.law import Skip
 from mfref.checking.laws.magnitudes import implausible
 from mfref.checking.points import Array, Mask, Point, Points, slip_values
@@ -31,6 +31,7 @@ _OUTSIDE_THE_ELLIPSE = 1.25
 _CAMBER_THRUST = 2.0
 # The least and greatest power of the load that each follows. A brush of fixed length has a fixed stiffness.
 _STIFFNESS_POWERS, _PEAK_POWERS = (-0.6, 2.1), (0.2, 1.25)
+_NEARLY_ZERO = 1e-5
 _LEAST_LOAD_RATIO = 1.2
 _LINE, _SUSPECTS, _PARTS, _ZOOMS = 49, 4, 8, 6
 
@@ -103,7 +104,7 @@ def magnitude(tyre: Behaviour, output: str) -> Iterator[Breach]:
 def zero_load(tyre: Behaviour, output: str) -> Iterator[Breach]:
     """A wheel with no load has no force or moment."""
     values = tyre.outputs[output]
-    for row in _worst(abs(values) - tyre.margin(output), tyre.loads == 0):
+    for row in _worst(abs(values) - tyre.margin(output, tyre.least_margin_at_no_load), tyre.loads == 0):
         yield Breach(tyre.point(row), f"it has {_amount(values[row], output)}")
 
 
@@ -226,7 +227,7 @@ def reduces_to_pure(tyre: Behaviour, output: str) -> Iterator[Breach]:
     rest = list(zip(*(column.tolist() for name, column in inputs.items() if name != other), strict=True))
     in_pure_slip = {rest[row]: values[row] for row in np.flatnonzero(crossing == 0).tolist()} if rest else {}
     pure = np.full(len(tyre), np.nan)
-    for row in np.flatnonzero((crossing > 0) & (crossing <= 100 * TINY_SLIP) & bool(rest)).tolist():
+    for row in np.flatnonzero((crossing > 0) & (crossing <= _NEARLY_ZERO) & bool(rest)).tolist():
         pure[row] = in_pure_slip.get(rest[row], np.nan)
     # From MF 5.2 on, Mz also holds Fx on an arm, and a side force without camber.
     if curve.output.name in tyre.outputs and output != "Mz":

@@ -66,7 +66,7 @@ class LawRunner:
         inputs = {**at, **{name: np.full(len(at[next(iter(at))]), value) for name, value in self.fixed.items()}}
 
         def behaviour(run: Run) -> Behaviour:
-            return Behaviour(inputs, run(at), stated_axes=tyre.axes, run=run, spans=spans, rest=rest)
+            return Behaviour(inputs, run(at), {}, tyre.axes, run, spans, rest, least_margin_at_no_load=_LEAST_MARGIN)
 
         candidate, reference = behaviour(self.candidate), behaviour(self.reference)
         return physical_results(
