@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import DATA, needs_program
+from support import DATA, EXAMPLES, needs_program
 
 import mfref
 from mfref import Q
@@ -161,7 +161,7 @@ def test_a_cpp_exception_is_reported_at_its_point(code):
 @pytest.mark.parametrize("flags", ["", "-DBUG"])
 def test_a_cpp_class_with_its_own_reader(monkeypatch, flags):
     monkeypatch.setenv("CXXFLAGS", flags)
-    candidate = mfref.CFunction(f"{CASES / 'tyre.hpp'}:Tyre::fy0")
+    candidate = mfref.CFunction(f"{EXAMPLES / 'tyre.hpp'}:Tyre::fy0")
     report = mfref.check(candidate, "mf61-example", signature="tir, Fz [N], alpha [rad], gamma [rad] -> Fy0 [N]")
     assert report.passed == (not flags)
 

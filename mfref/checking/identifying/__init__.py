@@ -57,8 +57,13 @@ class Identity:
         parameters = self.tyre.parameters
         ranges = {key for ends in parameters.version.range_keys.values() for key in ends}
         keys = {name: parameters.coefficient(name) for name in parameters.values}
+        digits = 10 if self.exact else 4
         acting = [name for name, key in keys.items() if key not in ranges and parameters.in_si(name) != key.neutral]
-        return {name: str(parameters.values[name]) for name in acting}
+        return {
+            name: str(x._replace(magnitude=float(f"{x.magnitude:.{digits}g}")))
+            for name, x in parameters.values.items()
+            if name in acting
+        }
 
     @property
     def description(self) -> str:
@@ -77,10 +82,11 @@ class Identity:
     def as_dict(self) -> dict[str, object]:
         """What `mfref identify --format json` prints."""
         values = self.tyre.parameters.values
+        coefficients = {key: {"value": values[key].magnitude, "unit": values[key].unit} for key in self.coefficients}
         return {
             **{name: getattr(self, name) for name in ("candidate", "model", "axes", "error", "exact", "bundled")},
             "variants": list(self.variants),
-            "coefficients": {key: {"value": values[key][0], "unit": values[key][1]} for key in self.coefficients},
+            "set": {"axes": self.tyre.parameters.axes, "coefficients": coefficients},
             "points": self.points,
             "notes": list(self.notes),
         }
