@@ -57,13 +57,9 @@ class Identity:
         parameters = self.tyre.parameters
         ranges = {key for ends in parameters.version.range_keys.values() for key in ends}
         keys = {name: parameters.coefficient(name) for name in parameters.values}
-        digits = 10 if self.exact else 4
         acting = [name for name, key in keys.items() if key not in ranges and parameters.in_si(name) != key.neutral]
-        return {
-            name: str(x._replace(magnitude=float(f"{x.magnitude:.{digits}g}")))
-            for name, x in parameters.values.items()
-            if name in acting
-        }
+        values, digits = {name: parameters.values[name] for name in acting}, 10 if self.exact else 4
+        return {name: str(x._replace(magnitude=float(f"{x.magnitude:.{digits}g}"))) for name, x in values.items()}
 
     @property
     def description(self) -> str:
