@@ -1,6 +1,7 @@
 """The candidate against the reference, point by point."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
 
 # What constants written as 0.97f do to code in double precision, as a share of the peak.
-_FLOAT_LITERALS = 3e-7
+FLOAT_LITERALS = 3e-7
+NEGLIGIBLE = 5e-5
+"""The share of the peak up to which a difference without a cause does not count, as of a polynomial arctangent."""
 
 
 class Comparison:
@@ -31,9 +34,9 @@ class Comparison:
             self.error: Array = np.where(self.given, abs(self.observed - self.expected), 0.0)
         self.peaks = self._peaks()
         self.scale = scale = np.maximum(self.peaks[:, None], np.where(self.given, abs(self.expected), 0.0))
-        guards = free_choices(tyre, evidence)
+        self.guards = guards = free_choices(tyre, evidence)
         self.strict = evidence.tolerance(evidence.strict, predict, scale, guards)
-        self.negligible = self.lenient = self.strict + _FLOAT_LITERALS * scale
+        self.negligible = self.lenient = self.strict + FLOAT_LITERALS * scale
         # The user's own tolerance takes the place of any guess at hidden rounding.
         if self.differs(self.negligible) and not evidence.allowed:
             self.lenient = np.maximum(self.negligible, evidence.tolerance(evidence.lenient, predict, scale, guards))
@@ -47,6 +50,14 @@ class Comparison:
     def differs(self, tolerance: Array) -> bool:
         """Whether any finite value is out of tolerance."""
         return bool(np.any((self.error > tolerance) & ~self.not_finite))
+
+
+class Probe(NamedTuple):
+    """A comparison with a set that mfref chose."""
+
+    comparison: Comparison
+    is_sparse: bool
+    """Whether the set leaves many coefficients neutral."""
 
 
 def _not_rolling_forwards(evidence: Evidence) -> Mask:

@@ -1,6 +1,6 @@
 """What a comparison covered, and what it could not test."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,7 +35,10 @@ class Coverage:
     """Why the set cannot give an output that the candidate has."""
 
 
-def coverage(comparison: Comparison, tolerance: Array, domain: Domain, refused: Mapping[str, str]) -> Coverage:
+def coverage(
+    comparison: Comparison, tolerance: Array, domain: Domain, refused: Mapping[str, str], varied: Collection[str]
+) -> Coverage:
+    """`varied` are the coefficients that other sets have tested."""
     tyre, evidence = comparison.tyre, comparison.evidence
     compared = comparison.given & ~comparison.not_finite
     rows = compared.any(axis=0)
@@ -57,6 +60,7 @@ def coverage(comparison: Comparison, tolerance: Array, domain: Domain, refused: 
 
     reaching, stated = tyre.model.upstream(map(tyre.symbol, evidence.outputs)), tyre.binding.values
     values_of = {key: stated[key] for key in tyre.version.coefficients.values() if key in reaching and key in stated}
+    values_of = {key: value for key, value in values_of.items() if key.name not in varied}
     neutral = [key for key, value in values_of.items() if value in (0, key.neutral)]
     active = {key: value for key, value in values_of.items() if key not in neutral}
     hidden = _hidden(comparison, np.where(compared, tolerance, np.inf), np.flatnonzero(rows), active)

@@ -13,6 +13,7 @@ from mfref.checking.evidence import Evidence, parse_tolerance, predictor
 from mfref.checking.laws import laws_of_table
 from mfref.checking.points import Mask, Points, fixed_points, middle, slip_values
 from mfref.checking.precision import of_code, of_table
+from mfref.checking.probing import probes
 from mfref.checking.reports.writable import WritableReport
 from mfref.checking.verdict import Trial, judged
 from mfref.errors import ParameterError, UsageError
@@ -128,16 +129,19 @@ def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableRepor
     allowed = parse_tolerance(options.tolerance, tyre, signature.outputs)
     si_factors = {**dict.fromkeys(fixed, 1.0), **signature.si_factors}
 
-    def compared(points: Points, returned: Points) -> tuple[Comparison, list[str]]:
+    def evidence(points: Points, returned: Points) -> Evidence:
         count = len(returned[checked[0]])
         inputs = {**points, **{name: np.full(count, value) for name, value in fixed.items()}}
         outputs = {name: np.where(np.isfinite(returned[name]), returned[name], np.inf) for name in checked}
-        return _compared(tyre, Evidence(inputs, outputs, *of_code(outputs, si_factors), allowed, si_factors))
+        return Evidence(inputs, outputs, *of_code(outputs, si_factors), allowed, si_factors)
+
+    def with_set(other: SiTyre, points: Points) -> Comparison:
+        return Comparison(other, evidence(points, runner.run(points, other.parameters)))
 
     points = fixed_points(domain, fixed)
     try:
         returned, errors = runner.run(points), runner.raised()
-        comparison, notes = compared(points, returned)
+        comparison, notes = _compared(tyre, evidence(points, returned))
         law_runner = LawRunner(runner, comparison, domain, fixed)
         laws = law_runner.results()
         # The laws pass over a NaN. If only they met it, its point joins the others, so that it is reported once.
@@ -146,11 +150,12 @@ def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableRepor
                 errors |= {len(comparison.evidence): error} if error else {}
                 points = {key: np.append(column, point[key]) for key, column in points.items()}
                 returned = {key: np.append(column, values[key]) for key, column in returned.items()}
-                comparison, notes = compared(points, returned)
+                comparison, notes = _compared(tyre, evidence(points, returned))
         sweeps = _sweeps(runner, comparison, domain, fixed)
+        probed, varied = probes(comparison, points, with_set) if signature.takes_coefficients else ([], [])
     except CandidateError as failure:
         return WritableReport(runner.name, tyre.title, (failure.finding,))
-    trial = Trial(runner.name, comparison, domain, laws, notes, refused, returned, errors)
+    trial = Trial(runner.name, comparison, domain, laws, notes, refused, returned, errors, probed, varied)
     return replace(judged(trial), sweeps=sweeps)
 
 

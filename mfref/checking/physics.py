@@ -82,7 +82,9 @@ def _broken(laws: list[LawResult]) -> Finding:
     first, *others = laws
     more = f" So is {', '.join(law.id for law in others)}." if others else ""
     outputs = tuple(law.output for law in laws)
-    return Finding("law", outputs[:4], f"The law {first.id} is broken. {first.message}{more}", first.example)
+    return Finding(
+        "law", outputs[:4], f"The law {first.id} is broken. {first.message}{more}", first.example, outputs=outputs
+    )
 
 
 def _not_finite(laws: list[LawResult], tyre: Behaviour, raised: Mapping[int, Raised]) -> Finding:
@@ -93,7 +95,9 @@ def _not_finite(laws: list[LawResult], tyre: Behaviour, raised: Mapping[int, Rai
     message = f"{what} at {lost.sum()} of {len(lost)} points, such as {described(point)}."
     if not tyre.loads[lost].any():
         message += " They all have no load. If the wheel never lifts, say so with a range: --range Fz=1kN:8kN."
-    return Finding("crash" if error and not error.is_arithmetic else "not-finite", outputs[:4], message, point)
+    return Finding(
+        "crash" if error and not error.is_arithmetic else "not-finite", outputs[:4], message, point, outputs=outputs
+    )
 
 
 def _noticed(tyre: Behaviour) -> Iterator[str]:

@@ -5,19 +5,47 @@ from dataclasses import dataclass, field
 
 from mfref.checking.comparison import Comparison
 from mfref.checking.coverage import Coverage
-from mfref.checking.points import Points
+from mfref.checking.points import Array, Points
 
 
 @dataclass(frozen=True)
 class Finding:
     kind: str
     terms: tuple[str, ...]
-    """The suspect inputs, coefficients or terms; possibly none."""
+    """At most four inputs, coefficients, terms or variants, the likeliest first; possibly none."""
     message: str
     values: Mapping[str, float] = field(default_factory=dict)
     """What the candidate seems to use for a coefficient, in the set's unit; or an input that it failed at, in SI."""
     alternative: bool = False
     """Whether this explains the same error as the finding before it, equally well."""
+    outputs: tuple[str, ...] = ()
+    """Those that it acts on."""
+    effect: float = 0.0
+    """The most that it moves one of them, as a share of that output's peak."""
+    nature: str = "fault"
+    """fault; choice, where a named source does the same; or negligible."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """The size of an output's error at some points, before and after a finding is added to those above it."""
+
+    finding: Finding
+    output: str
+    at: Points
+    before: Array
+    after: Array
+    tolerance: Array
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: tuple[Finding, ...] = ()
+    left: Mapping[str, float] = field(default_factory=dict)
+    """The share of each output's peak that they leave unexplained."""
+    options: str = ""
+    """If they are all choices: the options with which the check passes."""
+    steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +62,8 @@ class Agreement:
     expected: float
     observed: float
     at: Mapping[str, float]
+    left: float
+    """The share of its peak that the findings leave unexplained."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +86,7 @@ class Report:
     candidate: str
     reference: str
     findings: tuple[Finding, ...]
-    """Most likely first. There are none if the candidate passed."""
+    """The largest effect first. If the candidate passed, any that there are are negligible."""
     outputs: tuple[Agreement, ...] = ()
     laws: tuple[LawResult, ...] = ()
     notes: tuple[str, ...] = ()
@@ -68,10 +98,13 @@ class Report:
     comparison: Comparison | None = field(default=None, repr=False, compare=False)
     sweeps: Mapping[str, Points] = field(default_factory=dict, repr=False, compare=False)
     """For pictures: the candidate along each slip, with the reference's values under 'expected NAME'."""
+    steps: tuple[Step, ...] = field(default=(), repr=False, compare=False)
+    options: str = ""
+    """If the findings are all choices: the options with which the check passes."""
 
     @property
     def passed(self) -> bool:
-        return not self.findings
+        return all(finding.nature == "negligible" for finding in self.findings)
 
     @property
     def verdict(self) -> str:

@@ -1,17 +1,17 @@
 """From a comparison and the laws' results to findings, likeliest first."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mfref.checking.candidates.runner import Raised
-from mfref.checking.comparison import Comparison, described, point_of
+from mfref.checking.comparison import Comparison, Probe, described, point_of
 from mfref.checking.coverage import coverage
-from mfref.checking.diagnosis.region import region
 from mfref.checking.domain import Domain
 from mfref.checking.points import Array, Points
-from mfref.checking.report import Agreement, Finding, LawResult
+from mfref.checking.region import region
+from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
 
 _MOST_LAW_FINDINGS = 3
@@ -33,70 +33,114 @@ class Trial:
     """What code returned, with NaN told from infinity. A table does not tell them apart."""
     errors: Mapping[int, Raised] = field(default_factory=dict)
     """What code raised at which points."""
+    probes: Sequence[Probe] = ()
+    """With other sets of coefficients, if the candidate takes them."""
+    varied: Sequence[str] = ()
+    """The coefficients that those sets test."""
 
 
 def judged(trial: Trial) -> WritableReport:
     comparison = trial.comparison
-    evidence, tolerance = comparison.evidence, comparison.negligible
-    causes: list[Finding] = []
-    meaning = "your tolerance" if evidence.allowed else evidence.strict.meaning
-    if comparison.differs(tolerance):
-        from mfref.checking.diagnosis.search import diagnose
+    evidence, every = comparison.evidence, [comparison, *(probe.comparison for probe in trial.probes)]
+    diagnosis = Diagnosis()
+    if differs := any(each.differs(each.negligible) for each in every):
+        from mfref.checking import diagnosis as search  # a candidate that passes needs none of it
 
-        # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
-        certain = comparison.differs(comparison.lenient)
-        causes = diagnose(comparison, certain=certain)
-        if all(cause.kind == "unexplained" for cause in causes):
-            tolerance, meaning = comparison.lenient, evidence.lenient.meaning
-    not_finite = list(_not_finite(trial))
+        diagnosis = search.diagnose(comparison, trial.probes)
+    causes = [finding for finding in diagnosis.findings if finding.nature != "negligible"]
+    negligible = [finding for finding in diagnosis.findings if finding.nature == "negligible"]
+    # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
+    is_lenient = differs and all(finding.kind == "unexplained" for finding in diagnosis.findings)
+    tolerance = comparison.lenient if is_lenient else comparison.negligible
+    meaning = "your tolerance" if evidence.allowed else (evidence.lenient if is_lenient else evidence.strict).meaning
     broken = [law for law in trial.laws if law.status == "failed"]
     # A broken law is news only where nothing else accounts for it, but one point swaying another voids any diagnosis.
-    swayed = [law for law in broken if law.law == "neighbours"][:1]
+    swayed = [
+        replace(_broken(law), effect=max((x.effect for x in causes), default=0.0))
+        for law in broken
+        if law.law == "neighbours"
+    ][:1]
     if swayed or any(cause.kind != "unexplained" for cause in causes):
         broken = []
-    findings = (*map(_broken, swayed), *causes, *not_finite, *map(_broken, broken[:_MOST_LAW_FINDINGS]))
+    others = [*(list(_not_finite(trial)) or _not_finite_with_others(trial)), *map(_broken, broken[:_MOST_LAW_FINDINGS])]
+    findings = (*swayed, *causes, *others, *negligible)
     count = int(comparison.given.any(axis=0).sum())
     notes = [*trial.notes, f"Compared at {count} point{'s' * (count != 1)}, to {meaning}."]
+    if trial.probes:
+        held = " Each cause holds for all of them." * any(cause.kind != "unexplained" for cause in causes)
+        notes.append(
+            f"Also run with {len(trial.probes)} other sets, which vary {len(trial.varied)} coefficients.{held}"
+        )
     if not findings and not evidence.allowed and np.any(np.median(tolerance, axis=1) > _TOO_COARSE * comparison.peaks):
         notes.append("These values are so coarse, or so near zero, that passing proves little.")
+    if negligible and len(negligible) == len(findings):
+        notes.append("The only differences are negligible.")
+    blamed = {name for cause in causes for name in cause.outputs}
+    agreements = tuple(
+        _agreement(trial, row, diagnosis.left.get(name), is_lenient=is_lenient, is_pardoned=name not in blamed)
+        for row, name in enumerate(evidence.outputs)
+    )
     return WritableReport(
         trial.name,
         comparison.tyre.title,
         findings,
-        tuple(_agreements(trial, tolerance)),
+        agreements,
         trial.laws,
         tuple(notes),
-        coverage=coverage(comparison, tolerance, trial.domain, trial.refused),
+        coverage=coverage(comparison, tolerance, trial.domain, trial.refused, trial.varied),
         comparison=comparison,
+        steps=diagnosis.steps,
+        options="" if swayed or others else diagnosis.options,
     )
 
 
 def _broken(law: LawResult) -> Finding:
-    return Finding("law", (law.output,), f"The law {law.id} is broken. {law.message}", law.example)
+    message = f"The law {law.id} is broken. {law.message}"
+    return Finding("law", (law.output,), message, law.example, outputs=(law.output,))
 
 
-def _agreements(trial: Trial, tolerance: Array) -> Iterator[Agreement]:
-    comparison = trial.comparison
-    for row, name in enumerate(comparison.evidence.outputs):
-        error, lost = comparison.error[row], comparison.not_finite[row]
-        wrong = lost | (error > tolerance[row])
-        among = next((rows for rows in (wrong & ~lost, wrong) if rows.any()), comparison.given[row])
-        worst = np.argmax(np.where(among, error, -1))
-        expected, observed = float(comparison.expected[row, worst]), float(comparison.observed[row, worst])
-        if lost[worst]:
-            observed = float(trial.returned[name][worst]) if trial.returned else np.nan
-        yield Agreement(
-            name,
-            comparison.tyre.symbol(name).si,
-            passed=not wrong.any(),
-            points=int(comparison.given[row].sum()),
-            wrong=int(wrong.sum()),
-            error=abs(observed - expected),
-            tolerance=float(tolerance[row, worst]),
-            expected=expected,
-            observed=observed,
-            at=point_of(comparison.evidence.inputs, worst),
-        )
+def _agreement(trial: Trial, row: int, left: float | None, *, is_lenient: bool, is_pardoned: bool) -> Agreement:
+    """With the user's own set, unless the output is wrong only with another."""
+
+    def tolerance_of(each: Comparison) -> Array:
+        return (each.lenient if is_lenient else each.negligible)[row]
+
+    every = [trial.comparison, *(probe.comparison for probe in trial.probes)]
+    comparison = next(
+        (x for x in every if np.any((x.error[row] > tolerance_of(x)) & (~x.not_finite[row] | (x is trial.comparison)))),
+        trial.comparison,
+    )
+    name, tolerance = list(comparison.evidence.outputs)[row], tolerance_of(comparison)
+    error, lost = comparison.error[row], comparison.not_finite[row]
+    wrong = lost | (error > tolerance) & (not is_pardoned)
+    among = next((rows for rows in (wrong & ~lost, wrong) if rows.any()), comparison.given[row])
+    worst = np.argmax(np.where(among, error, -1))
+    expected, observed = float(comparison.expected[row, worst]), float(comparison.observed[row, worst])
+    if lost[worst]:
+        observed = float(trial.returned[name][worst]) if trial.returned and comparison is trial.comparison else np.nan
+    shares = np.where(lost, 0.0, error) / np.where(comparison.scale[row] > 0, comparison.scale[row], 1.0)
+    return Agreement(
+        name,
+        comparison.tyre.symbol(name).si,
+        passed=not wrong.any(),
+        points=int(comparison.given[row].sum()),
+        wrong=int(wrong.sum()),
+        error=abs(observed - expected),
+        tolerance=float(tolerance[worst]),
+        expected=expected,
+        observed=observed,
+        at=point_of(comparison.evidence.inputs, worst),
+        left=float(shares.max()) if left is None else left,
+    )
+
+
+def _not_finite_with_others(trial: Trial) -> list[Finding]:
+    for probe in trial.probes:
+        if not probe.is_sparse and (
+            found := list(_not_finite(replace(trial, comparison=probe.comparison, returned=None, errors={})))
+        ):
+            return [replace(each, message=f"With other coefficients, {each.message}") for each in found]
+    return []
 
 
 def _not_finite(trial: Trial) -> Iterator[Finding]:
@@ -123,4 +167,5 @@ def _not_finite(trial: Trial) -> Iterator[Finding]:
             what = f"The candidate raises {error.text}" if error else f"{', '.join(names)} is {kinds}"
             point = point_of(inputs, index)
             message = f"{what} {region(inputs, rows, among)}, for instance at {described(point)}."
-            yield Finding("crash" if error and not error.is_arithmetic else "not-finite", names, message, point)
+            kind = "crash" if error and not error.is_arithmetic else "not-finite"
+            yield Finding(kind, names[:4], message, point, outputs=names)

@@ -11,6 +11,7 @@ from mfref.cli import WRONG
 from mfref.cli.candidates import Request, candidate_options
 from mfref.cli.options import format_option, refuse_overwriting, tyre_options
 from mfref.cli.printing import say
+from mfref.cli.progress import show_progress
 from mfref.errors import UsageError
 from mfref.tyre import load_si
 
@@ -50,6 +51,7 @@ def command(
         raise UsageError("--variant and --side change the reference, so they need a TYRE.")
     refuse_overwriting([html, junit], [source, *request.files])
     tyre = None if source is None else load_si(source, variant=variant, axes=axes, side=side)
+    show_progress()
     report = check(request.candidate, tyre, axes=None if tyre else axes, **request.options)
     try:
         say(json.dumps(report.as_dict(), indent=1) if style == "json" else render(report, every_law=every_law))

@@ -3,17 +3,20 @@
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 
 import click
 import numpy as np
 
-from mfref.checking.domain import EXACT_DIGITS, Domain
-from mfref.checking.points import STATES, fixed_points
+from mfref.checking.domain import EXACT_DIGITS, Domain, usual_spans, within
+from mfref.checking.points import STATES, Points, fixed_points
+from mfref.checking.probing import FULL_SETS, Sets
 from mfref.cli.options import pairs, refuse_overwriting, tyre_options
 from mfref.cli.ranges import range_option, typed_ranges
 from mfref.formats.files import replacing
+from mfref.formats.parameter_files import write_parameters
 from mfref.formats.tables import write_table
-from mfref.tyre import load_si
+from mfref.tyre import SiTyre, load_si
 from mfref.tyre.signature import parse_items
 from mfref.units.text import si_factor
 
@@ -32,6 +35,11 @@ from mfref.units.text import si_factor
     show_default=True,
     help="States of load, camber and so on; each meets up to 16 pairs of slips.",
 )
+@click.option(
+    "--sets",
+    metavar="FOLDER",
+    help="Also write three sets in which no coefficient is neutral, for a tool that reads .tir files.",
+)
 @range_option
 @tyre_options
 def command(
@@ -40,6 +48,7 @@ def command(
     signature: str | None,
     unit: Sequence[str],
     states: int,
+    sets: str | None,
     ranges: Sequence[str],
     variant: Sequence[str],
     axes: str | None,
@@ -67,5 +76,19 @@ def command(
         name: np.array([float(f"{x:.{EXACT_DIGITS}g}") for x in points[name] / factor])
         for name, factor in si_factors.items()
     }
+    if sets:
+        _write_sets(tyre, points, Path(sets), source)
     with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
         write_table(file, columns, units)
+
+
+def _write_sets(tyre: SiTyre, points: Points, folder: Path, source: str) -> None:
+    suffix = ".tir" if tyre.version.tir else ".toml"
+    paths = [folder / f"set{number}{suffix}" for number in range(1, FULL_SETS + 1)]
+    refuse_overwriting(list(map(str, paths)), [source])
+    usual = np.random.default_rng(0).permutation(np.flatnonzero(within(points, usual_spans(tyre))))
+    at = {name: values[usual] if len(usual) else values for name, values in points.items()}
+    sets = Sets(tyre, tyre.default_forces(), at)
+    folder.mkdir(exist_ok=True)
+    for seed, path in enumerate(paths, 1):
+        write_parameters(sets.drawn(seed).parameters, path)

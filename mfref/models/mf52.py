@@ -108,6 +108,7 @@ MF52 = family.version(
     formats=("PAC2002", "PAC02", "MF_05", "MF_50", "MF_51", "MF_52", "MF-TYRE 5.2"),
     fittyps=(6, 5, 21, 52),
     recipes={force: recipe.without(_SINCE_MF61.split()) for force, recipe in RECIPES.items()},
+    foreign=[*_SINCE_MF61.split(), "LKYC", "LKZC"],
     unfitted_inputs=("p", "phit"),
     of_mfeval=_OF_MFEVAL,
 )

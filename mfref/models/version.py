@@ -95,6 +95,8 @@ class Version:
     tir: TirFormat | None = None
     unused: tuple[Coefficient, ...] = ()
     """Keys that describe the set although no equation uses them."""
+    foreign: frozenset[str] = frozenset()
+    """Coefficients that mfref obeys, but that most programs do not read for this version."""
     spellings: Mapping[str, str] = field(default_factory=dict)
     """Another name that a set may use for a coefficient."""
     unmodelled: tuple[UnmodelledKey, ...] = ()

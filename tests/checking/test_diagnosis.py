@@ -4,7 +4,7 @@ import handwritten
 import numpy as np
 import pytest
 from fault_gallery import FAULTS, MODELS
-from mutants import changes_an_output, is_named, mutant, table_of
+from mutants import changes_an_output, count_named, is_named, mutant, several, table_of
 from support import DATA
 
 import mfref
@@ -12,8 +12,6 @@ from mfref import Q
 from mfref.tyre import load_si
 
 LATERAL = "Fz [kN], alpha [deg] -> Fy [N]"
-# Its fault is a choice of equations for each half of the curve, which no one term holds.
-UNNAMED = {"positive-half-only"}
 
 
 def lateral(Fz, alpha, **options):
@@ -29,13 +27,17 @@ def causes(report):
     return [(finding.kind, finding.terms[0]) for finding in report.findings if not finding.alternative]
 
 
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+@pytest.mark.parametrize(
+    "fault",
+    [pytest.param(each, id=each.name, marks=[pytest.mark.slow] * bool(index % 8)) for index, each in enumerate(FAULTS)],
+)
 def test_each_kind_of_fault_is_caught_and_named(fault):
     report = mfref.check(fault.function, fault.tyre, signature=fault.signature)
     assert not report.passed
-    assert report.findings[0].kind == "unexplained" if fault.name in UNNAMED else is_named(fault, report), report
+    assert is_named(fault, report), report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("function", "count"), [("bakker", 20), ("mf61", 10)])
 def test_random_mutants_are_all_caught_and_nine_in_ten_named(function, count, tmp_path):
     faults = (mutant(function, seed) for seed in range(1000, 2000))
@@ -52,11 +54,18 @@ def test_random_mutants_are_all_caught_and_nine_in_ten_named(function, count, tm
     assert np.mean(named) >= 0.9
 
 
+@pytest.mark.slow
+def test_five_faults_at_once_are_named_from_a_table(tmp_path):
+    faults = [several("mf61", 5, seed, tmp_path / "t.csv") for seed in range(4)]
+    named = [count_named(each, mfref.check(table_of(each, tmp_path / "t.csv"), each.tyre))[0] for each in faults]
+    assert sum(named) >= 0.85 * 20
+
+
 def test_the_tutorial_listing_is_diagnosed_in_full():
     k = type(handwritten.BAKKER)(**vars(handwritten.BAKKER) | {"a1": -22.3, "a6": 0.001})
     report = mfref.check(lambda Fz, alpha: -lateral(Fz, np.radians(alpha), k=k), "bakker1987", signature=LATERAL)
-    assert causes(report) == [("angle-unit", "alpha"), ("axes", "Fy"), ("coefficient", "a1"), ("coefficient", "a6")]
-    assert [finding.values for finding in report.findings[2:]] == [{"a1": -22.3}, {"a6": 0.001}]
+    assert causes(report) == [("angle-unit", "alpha"), ("axes", "Fy"), ("coefficient", "a6"), ("coefficient", "a1")]
+    assert [finding.values for finding in report.findings[2:]] == [{"a6": 0.001}, {"a1": -22.3}]
 
 
 def test_one_point_is_enough_for_a_unit_but_not_for_a_coefficient():
@@ -102,10 +111,12 @@ def test_arguments_in_another_order():
         ("mf61-example", "star"),
     ],
 )
+@pytest.mark.slow
 def test_another_variant_is_named(source, variant):
     assert causes(mfref.check(mfref.load(source, variant=variant), source)) == [("variant", variant)]
 
 
+@pytest.mark.slow
 def test_another_version_is_named():
     parameters = mfref.load("mf61-example").parameters
     shared = {
@@ -119,6 +130,7 @@ def test_another_version_is_named():
 
 @pytest.mark.parametrize("digits", [17, 6])
 @pytest.mark.parametrize(("function", "name"), [("bakker", "a7"), ("bakker", "b5"), ("mf61", "PKY2"), ("mf61", "PEX1")])
+@pytest.mark.slow
 def test_a_typo_of_a_tenth_of_a_per_cent_is_found_in_a_table(function, name, digits, tmp_path):
     right = handwritten.BAKKER if function == "bakker" else handwritten.DENSE61
     k = type(right)(**vars(right) | {name: getattr(right, name) * 1.001})

@@ -9,8 +9,9 @@ from support import DATA
 
 import mfref
 from mfref import Q
-from mfref.checking.diagnosis import search
+from mfref.checking import diagnosis
 from mfref.checking.laws import LAWS, running
+from mfref.checking.report import Diagnosis
 from mfref.formats.parameter_files import bundled_names
 from mfref.parameters import Value
 
@@ -114,7 +115,7 @@ BROKEN = {
 
 @pytest.mark.parametrize("law", LAWS, ids=lambda law: law.id)
 def test_each_law_catches_a_broken_model(law, monkeypatch):
-    monkeypatch.setattr(search, "diagnose", lambda *_, **__: [])  # the laws alone must do it
+    monkeypatch.setattr(diagnosis, "diagnose", lambda *_: Diagnosis())  # the laws alone must do it
     monkeypatch.setattr(running, "_SHRINKING_SECONDS", -1)
     report = mfref.check(BROKEN[law.id], "bakker1987", signature=handwritten.BAKKER_SIGNATURE)
     assert {result.id: result.status for result in report.laws}[f"{law.id}-Fy"] == "failed"

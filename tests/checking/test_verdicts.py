@@ -17,9 +17,9 @@ from support import DATA, EXAMPLES
 
 import mfref
 from mfref import Q
-from mfref.checking.diagnosis import search
+from mfref.checking import diagnosis
 from mfref.checking.laws import running
-from mfref.checking.report import Finding
+from mfref.checking.report import Diagnosis, Finding
 from mfref.tyre import load_si
 
 pytestmark = pytest.mark.filterwarnings("ignore::mfref.RangeWarning", "error::RuntimeWarning")
@@ -32,8 +32,14 @@ K = handwritten.DENSE61
 @pytest.fixture(scope="class")
 def no_diagnosis():
     """For tests of the verdict alone. Naming the cause takes seconds."""
+
+    def unexplained(comparison, _):
+        wrong = np.any((comparison.error > comparison.lenient) & ~comparison.not_finite, axis=1)
+        outputs = tuple(np.array(list(comparison.evidence.outputs))[wrong])
+        return Diagnosis((Finding("unexplained", (), "", outputs=outputs),) * bool(outputs))
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search, "diagnose", lambda _, certain: [Finding("unexplained", (), "")] * certain)
+        patch.setattr(diagnosis, "diagnose", unexplained)
         patch.setattr(running, "_SHRINKING_SECONDS", -1)
         yield
 

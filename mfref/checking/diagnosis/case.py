@@ -1,124 +1,208 @@
-"""What every kind of explanation works with: a sample of the evidence, and one standard of proof."""
+"""What the candidate gave, in the set's own axes, and how far an account is from it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mfref.checking.comparison import Comparison
-from mfref.checking.points import Array, Points
-from mfref.checking.report import Finding
+from mfref.checking.comparison import FLOAT_LITERALS, NEGLIGIBLE, Comparison, Probe
+from mfref.checking.diagnosis.evaluation import Evaluation
+from mfref.checking.diagnosis.faults import Account
+from mfref.checking.diagnosis.graph import Graph, result, upstream
+from mfref.checking.diagnosis.trees import Node, symbol
+from mfref.checking.points import Array, Mask, Points
 
-_SAMPLE = 160
-_HOPELESS = 1e30
-# An explanation must also remove most of the error, or a loose tolerance would confirm anything.
-_LEAST_GAIN = 3.0
+Kind = TypeVar("Kind", bound=np.generic)
+
+HOPELESS = 1e15
 # Rounding errors reach their bound, and a fit lands near the truth, not on it.
 _FITTING_ROOM = 1.5
 _LEFT_BY_ROUNDING = 1e-4
-_RUN = 16
-_CONVINCING = 0.1
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """A fault that reproduces the candidate. The lower its `cost`, the likelier it is to be what someone typed."""
-
-    findings: tuple[Finding, ...]
-    cost: float
-    misfit: float
-    """The worst remaining error, as a multiple of the precision that the candidate shows."""
+_WIDE_CHOICE = 1e-3
 
 
 class Case:
-    """Predictions have the shape (..., outputs, points)."""
+    """Arrays hold the points of the user's own set, and then those of each probe."""
 
-    def __init__(self, whole: Comparison, *, certain: bool, size: int = _SAMPLE) -> None:
-        self.whole, self.certain, self.tyre = whole, certain, whole.tyre
-        self.usable = whole.given & ~whole.not_finite
-        # The few numbers of an output that is mostly not finite could be explained by anything.
-        self.usable &= (whole.not_finite.sum(axis=1) < 0.7 * whole.given.sum(axis=1))[:, None]
-        tolerance = whole.lenient if certain else whole.strict
-        self.wrong = self.usable & (whole.error > tolerance)
-        # The rounding of inputs moves a candidate whose outputs are too large by that much more.
-        sizes = [
-            np.quantile(np.where(self.usable, abs(part), 0), 0.98, axis=1) for part in (whole.observed, whole.expected)
+    def __init__(self, own: Comparison, probes: Sequence[Probe]) -> None:
+        self.own, self.probes = own, probes
+        self.comparisons = comparisons = [own, *(probe.comparison for probe in probes)]
+        self.tyre = tyre = self.own.tyre
+        self.set_of = np.concatenate([np.full(len(each.evidence), at) for at, each in enumerate(comparisons)])
+        self.inputs: Points = {
+            name: np.concatenate([each.evidence.inputs[name] for each in comparisons])
+            for name in self.own.evidence.inputs
+        }
+        self.given = {name: tyre.sign(name) * values for name, values in self.inputs.items()} | self._coefficients()
+        names = list(self.own.evidence.outputs)
+        self.reference = Graph(tyre, tyre.variants, self.given, names)
+        self.outputs = [name for name in upstream(self.reference.trees, names) if name in names]
+
+        def joined(parts: Sequence[NDArray[Kind]]) -> dict[str, NDArray[Kind]]:
+            return dict(zip(names, np.concatenate(parts, axis=1), strict=True))
+
+        self.usable = joined([_usable(each) for each in comparisons])
+        observed = joined([np.where(_usable(each), each.observed, 0.0) for each in comparisons])
+        self.observed = {name: tyre.sign(name) * values for name, values in observed.items()}
+        self.scale = joined([np.where(each.scale > 0, each.scale, 1.0) for each in comparisons])
+        self.tolerance = joined([_widened(each, each.negligible) for each in comparisons])
+        self.lenient = joined([each.lenient for each in comparisons])
+        self.negligible = joined([_negligible(each) for each in comparisons])
+        self.near = joined([np.maximum(_widened(each, each.lenient), _negligible(each)) for each in comparisons])
+        self.fed: dict[str, Array] = {}
+        """The candidate's own values of outputs that are not understood, for the terms that use them."""
+        self._latest: tuple[Account | None, Points] = None, {}
+
+    def _coefficients(self) -> dict[str, Array]:
+        """Those that differ between the sets, point by point."""
+        sets = [each.tyre.constants() for each in self.comparisons]
+        columns = {key.name: [each.get(key, value) for each in sets] for key, value in sets[0].items()}
+        varied = {name: values for name, values in columns.items() if len(set(values)) > 1 and name not in self.inputs}
+        return {name: np.array(values)[self.set_of] for name, values in varied.items()}
+
+    def feed(self, name: str, account: Account) -> None:
+        """Cut the graph at this output, so that what follows can be judged alone."""
+        if name not in self._evaluated_again:
+            values = self.everything.values(account)
+            factor = Evaluation(account.trees, self.given, {name: np.float64(1)})[result(name)]
+            self.fed[name] = np.where(self.usable[name], self.observed[name] / factor, values[name])
+            self._latest = None, {}
+            del self.everything
+
+    @cached_property
+    def _evaluated_again(self) -> list[str]:
+        """The terms that the model also needs under other conditions, where the candidate has not given them."""
+        trees = self.reference.trees
+        repeats = [
+            part
+            for name in upstream(trees, self.outputs)
+            for part in trees[name].parts()
+            if part.op in ("again", "root")
         ]
-        self.whole_tolerance = _FITTING_ROOM * tolerance * np.clip(np.nan_to_num(sizes[0] / sizes[1]), 1, 1e3)[:, None]
-        if certain and any(np.any(whole.evidence.lenient.rounding.get(name, 0)) for name in whole.evidence.inputs):
-            # A large fault also changes the slopes through which that rounding acts.
-            self.whole_tolerance += _LEFT_BY_ROUNDING * np.where(self.usable, whole.error, 0).max(axis=1, keepdims=True)
-        self.outputs = list(whole.evidence.outputs)
-        self.failing = [name for name, row in zip(self.outputs, self.wrong, strict=True) if row.any()]
-        rows = self._sample(size)
-        self.inputs: Points = {name: values[rows] for name, values in whole.evidence.inputs.items()}
-        self.given, self.tolerance = self.usable[:, rows], self.whole_tolerance[:, rows]
-        self._strict = whole.strict[:, rows]
-        self.observed, self.expected = (
-            np.where(self.given, part[:, rows], 0.0) for part in (whole.observed, whole.expected)
+        return upstream(trees, [name for part in repeats for name in part.uses])
+
+    @cached_property
+    def everything(self) -> "Sample":
+        return Sample(self, self.usable)
+
+    def errors(self, account: Account) -> Points:
+        """For each output and point, in SI."""
+        if self._latest[0] is not account:
+            values, observed = self.everything.values(account), self.observed
+            errors = {name: np.nan_to_num(values[result(name)] - observed[name], nan=HOPELESS) for name in observed}
+            self._latest = account, {name: np.where(self.usable[name], errors[name], 0.0) for name in observed}
+        return self._latest[1]
+
+
+class Sample:
+    """Some values of some outputs. Residuals are in multiples of the tolerance, one output after the other."""
+
+    def __init__(
+        self, case: Case, chosen: Mapping[str, Mask], tolerance: Points | None = None, *, fed: bool = True
+    ) -> None:
+        self.case, self.outputs = case, list(chosen)
+        self.rows = rows = np.flatnonzero(np.any([*chosen.values()], axis=0) | (chosen is case.usable))
+        self.given = {name: values[rows] for name, values in case.given.items()}
+        self.fed = {name: values[rows] for name, values in case.fed.items()} if fed else {}
+        self._chosen = {name: np.flatnonzero(mask[rows]) for name, mask in chosen.items()}
+        self._observed = self.taken(case.observed)
+        self.tolerance = self.taken(tolerance or case.tolerance)
+        self._latest: Evaluation | None = None
+
+    def __len__(self) -> int:
+        return len(self._observed)
+
+    def taken(self, columns: Points) -> Array:
+        return np.concatenate([columns[name][self.rows][at] for name, at in self._chosen.items()])
+
+    def values(self, account: Account, *, keep: bool = False) -> Evaluation:
+        """`keep` says that the accounts which follow will be much like this one."""
+        trees = account.trees
+        if self.fed:  # what uses such an output gets the candidate's value, and its own result stays the account's
+            trees = _cut(trees, self.fed)
+        values = Evaluation(trees, {**self.given, **self.fed}, account.numbers, None if keep else self._latest)
+        if keep or self._latest is None:
+            self._latest = values
+        return values
+
+    def residuals(self, of: Account | Evaluation) -> Array:
+        values = self.values(of) if isinstance(of, Account) else of
+        predicted = np.broadcast_arrays(np.empty(len(self.rows)), *(values[result(name)] for name in self.outputs))[1:]
+        parts = [
+            each if len(at) == len(self.rows) else each[..., at]
+            for each, at in zip(predicted, self._chosen.values(), strict=True)
+        ]
+        scaled = ((parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)) - self._observed) / self.tolerance
+        return np.asarray(np.fmin(np.maximum(scaled, -HOPELESS), HOPELESS))
+
+    def holds(self, account: Account) -> bool:
+        return bool(np.all(abs(self.residuals(account)) <= 1))
+
+
+def _cut(trees: Mapping[str, Node], fed: Points) -> Mapping[str, Node]:
+    cut = dict(trees)
+    for name in fed:
+        own = f"own {name}"
+        cut |= {own: trees[name], name: _given(name), result(name): _renamed(trees[result(name)], name, own)}
+    return cut
+
+
+@lru_cache(maxsize=64)
+def _given(name: str) -> Node:
+    return Node("given", value=name)
+
+
+@lru_cache(maxsize=256)
+def _renamed(tree: Node, old: str, new: str) -> Node:
+    return tree.replaced({part: symbol(new) for part in tree.parts() if part.op == "symbol" and part.value == old})
+
+
+def spread(mask: Mask, count: int) -> Mask:
+    """At most so many of the rows, always the same ones."""
+    rows = np.flatnonzero(mask)
+    chosen = np.zeros_like(mask)
+    chosen[np.random.default_rng(0).permutation(rows)[:count]] = True
+    return chosen
+
+
+def _usable(comparison: Comparison) -> Mask:
+    """The few numbers of an output that is mostly not finite could be explained by anything."""
+    mostly_finite = comparison.not_finite.sum(axis=1) < 0.7 * comparison.given.sum(axis=1)
+    usable = comparison.given & ~comparison.not_finite & mostly_finite[:, None]
+    # Where code may choose between very different values, a fault elsewhere changes both of them.
+    is_free = comparison.guards > _WIDE_CHOICE * abs(comparison.expected)
+    is_wrong = np.any(usable & ~is_free & (comparison.error > comparison.negligible), axis=1, keepdims=True)
+    return usable & ~(is_free & is_wrong)
+
+
+def _sizes(comparison: Comparison) -> Array:
+    """How large each output is against the reference's."""
+    usable = _usable(comparison)
+    found, right = (
+        np.quantile(np.where(usable, abs(x), 0), 0.9, axis=1) for x in (comparison.observed, comparison.expected)
+    )
+    return np.asarray(np.nan_to_num(found / right, nan=1.0, posinf=1.0)[:, None])
+
+
+def _widened(comparison: Comparison, tolerance: Array) -> Array:
+    """Arithmetic and the rounding of inputs move an output that is too large by more, and one too small by less."""
+    evidence, sizes = comparison.evidence, np.clip(_sizes(comparison), 1e-6, 1e3)
+    arithmetic = (FLOAT_LITERALS + evidence.strict.share) * comparison.scale * (not evidence.allowed)
+    wide = _FITTING_ROOM * (tolerance * np.maximum(sizes, 1) - arithmetic * np.maximum(1 - sizes, 0))
+    if any(np.any(evidence.strict.rounding.get(name, 0) > 1e-9 * abs(x).max()) for name, x in evidence.inputs.items()):
+        # A large fault also changes the slopes through which that rounding acts.
+        rounding = max(
+            np.max(evidence.strict.rounding.get(name, 0)) / (abs(x).max() or 1) for name, x in evidence.inputs.items()
         )
-
-    def _sample(self, size: int) -> Any:
-        """Rows spread evenly, with some wrong ones of each output among them however rare they are."""
-
-        def spread(rows: Any, count: int) -> Any:
-            return rows if len(rows) <= count else np.random.default_rng(0).choice(rows, count, replace=False)
-
-        rare = [spread(np.flatnonzero(row), size // 16) for row in self.wrong]
-        rows = np.flatnonzero(self.usable.any(axis=0))
-        # Neighbouring rows often differ in one input alone, which is what locates a term.
-        run = _RUN if size > _SAMPLE else 1
-        chosen = np.isin(np.arange(len(rows)) // run, spread(np.arange(-(-len(rows) // run)), size // run))
-        return np.unique(np.concatenate([rows[chosen], *rare]))
-
-    def only(self, outputs: Sequence[str], size: int = _SAMPLE) -> "Case":
-        whole = (
-            self.whole
-            if list(outputs) == self.outputs
-            else Comparison(self.tyre, self.whole.evidence.taken(slice(None), outputs))
-        )
-        return Case(whole, certain=self.certain, size=size)
-
-    def supports(self, unknowns: int) -> bool:
-        """Whether so many values are wrong that fitting these unknowns to them would be no coincidence."""
-        return int(self.wrong.sum()) >= 2 and int(self.given.sum()) >= 4 * unknowns + 2
-
-    def residuals(self, predicted: Array) -> Array:
-        """In multiples of the tolerance."""
-        scaled = np.where(self.given, (predicted - self.observed) / self.tolerance, 0.0)
-        return np.clip(np.where(np.isnan(scaled), _HOPELESS, scaled), -_HOPELESS, _HOPELESS)
-
-    def loss(self, predicted: Array) -> Array:
-        """For each output, the mean logarithm of error over tolerance, which rewards the parts that are exact."""
-        return np.log(np.maximum(abs(self.residuals(predicted)), 1.0)).sum(axis=-1) / np.maximum(
-            self.given.sum(axis=-1), 1
-        )
-
-    def misfit(self, predicted: Array) -> float:
-        """The worst error, as a multiple of the precision that the candidate shows."""
-        return float(np.max(abs(self.residuals(predicted)) * self.tolerance / self._strict))
-
-    def fits(self, predicted: Array) -> Any:
-        residuals = self.residuals(predicted)
-        gained = _LEAST_GAIN**2 * np.sum(residuals**2, axis=(-2, -1)) <= np.sum(self.residuals(self.expected) ** 2)
-        return np.all(abs(residuals) <= 1, axis=(-2, -1)) & gained
-
-    def confirmed(self, predict: Callable[[Points], Array], cost: float, *findings: Finding) -> list[Explanation]:
-        """The explanation, if it reproduces every value that the candidate gave."""
-        error = np.where(self.usable, abs(predict(self.whole.evidence.inputs) - self.whole.observed), 0.0)
-        if not np.all(error <= self.whole_tolerance):
-            return []
-        return [Explanation(findings, cost, float(np.max(error / self.whole.strict)))]
+        errors = np.where(_usable(comparison), comparison.error, 0).max(axis=1, keepdims=True)
+        wide += min(_LEFT_BY_ROUNDING, 10 * rounding) * errors
+    return np.asarray(wide)
 
 
-def cured(before: Case, after: Case) -> list[str]:
-    """The wrong outputs of which nearly all the error is gone."""
-    gone = relative_errors(after) < _CONVINCING * np.minimum(1.0, relative_errors(before))
-    return [name for name, is_gone in zip(before.outputs, gone, strict=True) if is_gone and name in before.failing]
-
-
-def relative_errors(case: Case) -> Array:
-    """Each output's worst error, as a share of its peak."""
-    whole = case.whole
-    return np.asarray(np.where(case.usable, whole.error / np.where(whole.scale > 0, whole.scale, 1.0), 0.0).max(axis=1))
+def _negligible(comparison: Comparison) -> Array:
+    """The user's own tolerance takes its place."""
+    return np.asarray(
+        NEGLIGIBLE * (not comparison.evidence.allowed) * comparison.scale * np.minimum(_sizes(comparison), 1e3)
+    )

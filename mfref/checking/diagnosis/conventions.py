@@ -1,73 +1,126 @@
-"""The search for wrong units, axes or side, an ignored input, or arguments in another order: any of them at once."""
+"""The slips of unit, sign and definition that people make with each input and output."""
 
 import itertools
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import numpy as np
+from mfref.checking.diagnosis.edits import FITTED
+from mfref.checking.diagnosis.faults import Fault, unknown
+from mfref.checking.diagnosis.graph import Graph, result
+from mfref.checking.diagnosis.trees import Node, call, clipped, negated, number, power, product, total
+from mfref.models.common import INPUTS
+from mfref.units.text import si_factor, si_unit
 
-from mfref.checking.diagnosis.case import Case, cured
-from mfref.checking.diagnosis.readings import Reading
-from mfref.checking.diagnosis.slips import Slip, input_choices, output_choices
-from mfref.checking.evidence import predictor
-from mfref.checking.points import Array
-
-_SAMPLE = 48
-_PENALTY = 0.08
-_TWO_COMMON_SLIPS = 2.0
-_SEARCHED_JOINTLY = ("Fz", "kappa", "alpha", "gamma")
+KINDS = ("angle-unit", "load-unit", "slip-unit", "speed-unit", "pressure-unit", "output-unit", "axes", "argument-order")
 
 
-def best_reading(whole: Case) -> Reading | None:
-    """The reading that fits best, if that is not the plain one."""
-    case = whole.only(whole.outputs, _SAMPLE)
-    choices = {name: input_choices(case, name) for name in case.inputs}
-    joint = [name for name in _SEARCHED_JOINTLY if name in choices]
-    readings = [
-        Reading(dict(zip(joint, slips, strict=True)), {})
-        for slips in itertools.product(*(choices[name] for name in joint))
+class Slip(NamedTuple):
+    """The candidate behaves as if the value were multiplied by `factor`."""
+
+    factor: float
+    why: str
+    cost: float
+
+
+def _mixed(*pairs: tuple[str, str], cost: float = 1.0) -> list[Slip]:
+    both = [ordered for pair in pairs for ordered in (pair, pair[::-1])]
+    return [
+        Slip(
+            si_factor(wanted, si_unit(wanted)) / si_factor(given, si_unit(given)),
+            f"a number in {given} is taken as {wanted}",
+            cost,
+        )
+        for given, wanted in both
     ]
-    readings += [Reading({name: slip}, {}) for name in choices if name not in joint for slip in choices[name]]
-    readings += [Reading({}, {}, pair) for pair in itertools.combinations(choices, 2)]
-    best = _best(case, readings)
-    for name in [*(name for name in choices if name not in joint), *joint]:
-        best = _best(case, [best._replace(inputs=best.inputs | {name: slip}) for slip in choices[name]])
-    # A unit that only brings a wild output nearer is no finding.
-    mended = cured(case, best.applied(case))
-    signs = {
-        name: Slip(-1.0, "", 0.9) if slip.factor < 0 else Slip()
-        for name, slip in best.outputs.items()
-        if name not in mended
-    }
-    best = best._replace(outputs=best.outputs | signs)
-    for name in list(best.inputs) if mended else ():
-        without = best._replace(inputs=best.inputs | {name: Slip()})
-        if best.inputs[name].cost and _loss(without, case, mended) <= _loss(best, case, mended) + _PENALTY:
-            best = without
-    # Among so many readings, a far-fetched one will match a few points by chance.
-    return best if 0 < best.cost <= (math.inf if whole.supports(1) else _TWO_COMMON_SLIPS) else None
 
 
-def _loss(reading: Reading, case: Case, outputs: list[str]) -> float:
-    read = reading.applied(case).only(outputs)
-    return float(read.loss(read.expected).sum())
+_ANGLES = [
+    Slip(math.pi / 180, "radians are reaching coefficients that are per degree, or are converted twice", 1),
+    Slip(180 / math.pi, "degrees are reaching coefficients that are per radian, or are converted twice", 1),
+    Slip(2 / math.pi, "the angle over 90 degrees is used as radians", 2),
+]
+_FORCES = [*_mixed(("N", "kN")), *_mixed(("N", "lbf"), ("N", "kgf"), cost=2)]
+_INPUT_SLIPS = {
+    "Fz": ("load-unit", [*_FORCES, *(Slip(0.981**way, "gravity is taken as 10 m/s^2", 2.5) for way in (1, -1))]),
+    "kappa": (
+        "slip-unit",
+        [
+            Slip(0.01, "a ratio is reaching coefficients that are per per cent", 1),
+            Slip(100, "per cent is reaching coefficients that are per unit slip", 1),
+        ],
+    ),
+    "alpha": ("angle-unit", _ANGLES),
+    "gamma": ("angle-unit", _ANGLES[:2]),
+    "mu": ("slip-unit", _mixed(("1", "%"), cost=2)),
+    "Vx": ("speed-unit", _mixed(("m/s", "km/h"), ("m/s", "mi/h"))),
+    "p": (
+        "pressure-unit",
+        _mixed(("Pa", "kPa"), ("Pa", "bar"), ("kPa", "bar"), ("Pa", "psi"), ("kPa", "psi"), ("bar", "psi")),
+    ),
+    "phit": ("slip-unit", _mixed(("1/m", "1/mm"))),
+}
+_OUTPUT_UNITS = {
+    "N": [("N", "kN"), ("N", "daN"), ("N", "lbf"), ("N", "kgf")],
+    "N*m": [("N*m", "kN*m"), ("N*m", "lbf*ft"), ("N*m", "lbf*in")],
+    "m": [("m", "mm"), ("m", "in")],
+    "N/rad": [("N/rad", "N/deg"), ("N/rad", "kN/rad")],
+}
 
 
-def _best(case: Case, readings: list[Reading]) -> Reading:
-    """The best of these readings of the inputs, with the best reading of each output."""
-    taken = [reading.taken(case.inputs, case) for reading in readings]
-    predict = predictor(case.tyre, case.outputs, case.inputs)
-    predicted = predict({name: np.array([each[name] for each in taken]) for name in case.inputs}).swapaxes(0, 1)
-    choices = [output_choices(case.tyre.symbol(name).si) for name in case.outputs]
-    losses: list[Array] = []
-    for index in range(max(map(len, choices))):
-        slips = [each[min(index, len(each) - 1)] for each in choices]
-        factors, costs = np.array([slip.factor for slip in slips]), np.array([slip.cost for slip in slips])
-        losses.append(case.loss(predicted * factors[:, None]) + _PENALTY * costs)
-    totals = np.min(losses, axis=0).sum(axis=1) + _PENALTY * np.array(
-        [reading._replace(outputs={}).cost for reading in readings]
-    )
-    winner = int(np.argmin(totals))
-    chosen = np.argmin(losses, axis=0)[winner]
-    return readings[winner]._replace(
-        outputs={name: each[index] for name, each, index in zip(case.outputs, choices, chosen, strict=True)}
-    )
+def _scaled(name: str, kind: str, slip: Slip, graph: Graph, term: str) -> Fault:
+    size, tree = slip.factor, graph.trees[term]
+    how = f"multiplied by {size:.4g}" if size > 1 else f"divided by {1 / size:.4g}"
+    return Fault(kind, slip.cost, {term: {tree: product(number(size), tree)}}, f"{name} is {how}: {slip.why}")
+
+
+def of_input(graph: Graph, name: str, largest: float) -> Iterator[Fault]:
+    """`largest` is its greatest size among the points."""
+    tree = graph.trees[name]
+
+    def fault(kind: str, cost: float, new: Node, why: str = "") -> Fault:
+        return Fault(kind, cost, {name: {tree: new}}, why)
+
+    kind, slips = _INPUT_SLIPS[name]
+    yield from (_scaled(name, kind, slip, graph, name) for slip in slips)
+    if name not in ("mu", "p", "Vx"):
+        yield fault("axes", 1.2, negated(tree))
+        yield fault("equation", 2.0, call("Abs", tree), "its sign is lost")
+    if (default := graph.tyre.defaults.get(name)) is not None:
+        yield fault("input-ignored", 1.2, number(default), f"{name} is ignored: it has no effect")
+    for share in (0.3, 0.6, 0.9):
+        yield fault("equation", FITTED - 0.2, clipped(tree, unknown(share * largest)), "it is clamped")
+    if name == "kappa":
+        rolling, over_wheel_speed = total(number(1), tree), "slip is defined over wheel speed, not over road speed"
+        for speed, why in (
+            (rolling, over_wheel_speed),
+            (call("Abs", rolling), over_wheel_speed),
+            (call("Max", number(1), rolling), "slip is defined over the greater of wheel speed and road speed"),
+            (total(number(1), call("Abs", tree)), "slip is defined over wheel speed when driving, and mirrored"),
+            (
+                total(number(1), negated(tree)),
+                "slip is defined over wheel speed, and is converted to slip over road speed",
+            ),
+        ):
+            yield fault("equation", 1.5 + 0.1 * (speed.op == "Abs"), product(tree, power(speed, -1)), why)
+    if INPUTS[name].si == "rad":
+        yield from (fault("equation", 1.7, call(function, tree)) for function in ("tan", "sin", "atan"))
+
+
+def of_output(graph: Graph, name: str) -> Iterator[Fault]:
+    tree = graph.trees[term := result(name)]
+    yield Fault("axes", 0.9, {term: {tree: negated(tree)}})
+    for slip in _mixed(*_OUTPUT_UNITS.get(graph.symbols[name].si, ()), cost=1.6):
+        yield _scaled(name, "output-unit", slip._replace(factor=1 / slip.factor), graph, term)
+
+
+def exchanges(graph: Graph, sizes: dict[str, float]) -> Iterator[Fault]:
+    """Two arguments, or two results, in each other's place. `sizes` are the candidate's units, with the axes' signs."""
+    inputs = [(name, name) for name in graph.given if name in INPUTS]
+    for side in (inputs, [(name, result(name)) for name in graph.outputs]):
+        for pair in itertools.combinations(side, 2):
+            changes = {
+                term: {graph.trees[term]: product(number(sizes[name] / sizes[other]), graph.trees[others_term])}
+                for (name, term), (other, others_term) in (pair, pair[::-1])
+            }
+            yield Fault("argument-order", 1.5, changes, f"{pair[0][0]} and {pair[1][0]} change places")

@@ -1,163 +1,341 @@
-"""Every small slip that can be made in typing an equation."""
+"""What can go wrong in typing one equation. Every edit comes from its own tree and its place in the graph."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sympy import Abs, Add, Dummy, Expr, Function, Max, Min, Mul, Pow, S, atan, cos, sin, tan
+import numpy as np
 
-from mfref.checking.diagnosis.terms import FreeTerm
-from mfref.symbolic import Coefficient, Input, Named, if_negative, if_zero, sgn
+from mfref.checking.diagnosis.evaluation import Evaluation
+from mfref.checking.diagnosis.faults import Fault, unknown
+from mfref.checking.diagnosis.graph import Graph, upstream
+from mfref.checking.diagnosis.trees import (
+    Node,
+    again,
+    call,
+    clipped,
+    is_number,
+    negated,
+    number,
+    power,
+    product,
+    symbol,
+    total,
+)
+from mfref.models.common import FORCES, INPUTS
+from mfref.models.curves import CURVE_OF, CURVES, Gxa, Gyk, X, Y
+from mfref.symbolic import Coefficient, Guard
 
-K = Dummy("k", real=True)
-_FUNCTIONS = (sin, cos, tan, atan)
+FITTED = 3.5
+"""The cost of a fault that comes with a number of its own."""
+NUDGE = 1e-4
+GUARD = "a guard against division by zero is added"
+_SMOOTH = ("sin", "cos", "tan", "atan", "tanh")
+_SIGNED = ("kappa", "alpha", "gamma")
+_WITHOUT = {"gamma": "is taken at zero camber", "kappa": "is taken at kappa = 0", "alpha": "is taken at alpha = 0"}
+# What slips of the unit, and a few of the pen, multiply a number by.
+FACTORS = (10.0, 0.1, 1e3, 1e-3, 100.0, 0.01, 180 / math.pi, math.pi / 180, 2.0, 0.5)
 
 
 class Edit(NamedTuple):
-    expr: Expr
+    new: Node
     cost: float
-    neutral: float | None = None
-    """If it holds an unknown k to be fitted: the value at which that changes nothing."""
-    mixes_units: bool = False
-    """Whether it is no longer of its part's unit, so that its value depends on the units that the code works in."""
+    why: str = ""
+    nudge: float = 0.0
+    is_last_resort: bool = False
 
 
-def edits_of(suspect: FreeTerm) -> Iterator[Edit]:
-    """Each change of one part, at one place and at every place where that part stands."""
-    expr, seen = suspect.expr, set()
-    strangers = _strangers(suspect)
-    for path, part in _parts(expr):
-        for change in _changes(part, strangers, whole=not path):
-            if change.mixes_units and suspect.case.tyre.version.angles:
-                change = change._replace(expr=_product(K, change.expr))
-            yield change._replace(expr=_grafted(expr, path, change.expr))
-            if part in seen:
-                yield change._replace(expr=put(expr, part, change.expr))
-        seen.add(part)
+class Editor:
+    """The edits of one term. `values` are the reference's, and give bounds and steps their size."""
 
+    def __init__(self, graph: Graph, name: str, values: Evaluation) -> None:
+        self.graph, self.name, self.values, self.tree = graph, name, values, graph.trees[name]
+        self.term = graph.symbols[name]
+        near = set(upstream(graph.trees, [*graph.outputs, *(term.name for term in FORCES)]))
+        near |= {curve.output.name for curve in CURVES}
+        self.strangers = [
+            other
+            for other in graph.trees
+            if other in near and other not in graph.users[name] and other in graph.symbols
+        ]
 
-def _strangers(suspect: FreeTerm) -> list[Named]:
-    """The symbols that could be typed by mistake: any that does not depend on the term itself."""
-    model, later = suspect.case.tyre.model, {suspect.term}
-    for equation in model.equations.values():
-        if later.intersection(equation.uses):
-            later.add(equation.term)
-    return [symbol for symbol in suspect.values if symbol not in later and not getattr(symbol, "original", None)]
+    def faults(self) -> Iterator[Fault]:
+        if isinstance(self.term, Guard):
+            yield from self._faults([self.tree], self._guards(), GUARD)
+            return
+        alike: dict[object, list[Node]] = {}
+        for part in self._editable(self.tree):
+            alike.setdefault(part.shape, []).append(part)
+        for parts in alike.values():
+            for part in parts:
+                yield from self._faults([part], self._edits(part))
+            if len(parts) > 1:  # code computes it once
+                yield from self._faults(parts, [*self._edits(parts[0]), *self._clamps(parts[0])])
+        yield from self._faults([self.tree], self._of_the_whole())
+        keys = [parts for parts in alike.values() if self._is_coefficient(parts[0])]
+        for first, second in itertools.combinations(keys, 2):
+            if _related(first[0].value, second[0].value):
+                places = {
+                    old: self._in_units_of(old, symbol(others[0].value))
+                    for olds, others in ((first, second), (second, first))
+                    for old in olds
+                }
+                yield Fault("coefficient", 1.8, {self.name: places}, "change places")
 
-
-def _changes(part: Expr, strangers: Sequence[Named], *, whole: bool) -> Iterator[Edit]:
-    yield Edit(_product(K, part), 2.2, neutral=1.0)
-    if whole or part.is_Add or (part.is_Symbol and not isinstance(part, Coefficient)):
-        yield Edit(_sum(part, K), 2.6, neutral=0.0)
-    yield from (Edit(other, 1.5, mixes_units=other == 1) for other in (S.Zero, S.One, _product(S.NegativeOne, part)))
-    if part.is_Number:
-        yield from (Edit(part + step, 1.5) for step in (-1, 1))
-        return
-    yield from (Edit(Pow(part, power, evaluate=False), 1.7, mixes_units=True) for power in (-1, 2))
-    if whole:
-        factors = [symbol for symbol in strangers if isinstance(symbol, Input) or symbol.si == "1"]
-        yield from (
-            Edit(_product(part, Pow(symbol, power, evaluate=False)), 1.9, mixes_units=True)
-            for symbol in factors
-            for power in (1, -1)
-        )
-    if whole or part.is_Symbol:
-        unit = getattr(part, "si", None)
-        alike = (x for x in strangers if isinstance(x, Coefficient) == isinstance(part, Coefficient) and x != part)
-        if isinstance(part, Coefficient):
-            alike = (
-                x
-                for x in alike
-                if x.name[0] == part.name[0] and (x.name[:2] == part.name[:2] or len(x.name) < 4 or x.neutral == 1)
+    def _faults(self, places: Sequence[Node], edits: Iterable[Edit], why: str = "") -> Iterator[Fault]:
+        # Where a part stands several times, people more often get all of them wrong than one.
+        for new, cost, own_why, nudge, is_last_resort in edits:
+            changes = {self.name: dict.fromkeys(places, new)}
+            yield Fault(
+                "equation",
+                cost - 0.05 * (len(places) > 1) + 0.3 * (not self.tree.args or self.tree.op == "again"),
+                changes,
+                own_why or why,
+                nudge,
+                is_last_resort=is_last_resort,
             )
-        yield from (Edit(symbol, 1.4 if symbol.si == unit else 1.8, mixes_units=True) for symbol in alike)
-    if not isinstance(part, Coefficient):
-        wrappers = (Abs, sin, tan, atan) if part.is_Symbol else (Abs,)
-        yield from (Edit(function(part, evaluate=False), 1.8) for function in wrappers)
-    if part.is_Mul or part.is_Add:  # one operator for another
-        for one, rest in _each_with_rest(part):
-            yield Edit(_sum(one, _product(*rest)) if part.is_Mul else _product(one, _sum(*rest)), 1.9)
-    if isinstance(part, if_negative):  # most languages' sign is 0 at 0
-        yield from (
-            Edit(sgn(x, evaluate=False), 1.6)
-            for x in (part.args[0], *strangers)
-            if isinstance(x, Input) or x == part.args[0]
-        )
-    yield from _restructured(part)
+
+    def _editable(self, node: Node) -> Iterator[Node]:
+        if node.op not in ("nonzero", "if_zero") and not is_number(node, -1):
+            yield node
+        inner = {"if_zero": node.args[-1:], "if_negative": node.args[:1], "again": (), "root": ()}
+        for argument in inner.get(node.op, node.args):
+            yield from self._editable(argument)
+
+    def _is_coefficient(self, node: Node) -> bool:
+        return node.op == "symbol" and isinstance(self.graph.symbols.get(node.value), Coefficient)
+
+    def _in_units_of(self, part: Node, new: Node) -> Node:
+        """Code for the older forms works in kN, degrees and per cent, and so mixes up numbers in those units."""
+        ratio = self.graph.size(part) / self.graph.size(new)
+        return new if math.isclose(ratio, 1) else Node("unit", (new,), ratio)
+
+    def _size(self, part: Node) -> float:
+        return float(np.max(abs(np.nan_to_num(self.values.of(part), posinf=0, neginf=0)))) or self.graph.size(part)
+
+    def _guards(self) -> Iterator[Edit]:
+        yield from (Edit(number(value), 1.2) for value in (0.1, -0.1, 0.01, 1e-3, 1.0) if self.term.si != "1")
+        yield Edit(unknown(self.tree.value), FITTED + 0.7, nudge=1e-3)
+
+    def _edits(self, part: Node) -> Iterator[Edit]:
+        def typed(new: Node, cost: float, why: str = "") -> Edit:
+            return Edit(self._in_units_of(part, new), cost, why)
+
+        key = self.graph.symbols[part.value] if self._is_coefficient(part) else None
+        scales = getattr(key, "neutral", None) == 1
+        yield Edit(negated(part), 1.5 + 0.1 * bool(part.args) + scales, "a sign is reversed")
+        yield Edit(number(0), 1.4 + 0.1 * bool(part.args) + scales, "a part is left out")
+        yield typed(number(1), 1.1 if scales else 1.7, "a factor is left out")
+        yield Edit(product(unknown(1), part), FITTED + 0.3 + 0.2 * scales, nudge=NUDGE)
+        if part.op == "number":
+            yield from (Edit(number(part.value + step), 1.9) for step in (-1, 1))
+            return
+        if part.op == "Pow" and is_number(part.args[1], -1) and not self._is_coefficient(part.args[0]):
+            guarded = power(total(part.args[0], unknown(0)), -1)
+            yield Edit(guarded, FITTED - 0.3, GUARD, 1e-3 * NUDGE * self._size(part.args[0]))
+        yield from (typed(power(part, exponent), 1.9, "a power is wrong") for exponent in (2, -1))
+        if part.op == "symbol" or part is self.tree:
+            yield from (Edit(product(number(factor), part), 2.6) for factor in FACTORS)
+        if part.op == "symbol":
+            yield from (typed(symbol(other), cost) for other, cost in self._mistaken_for(part.value))
+        if key:
+            by = ("dfz", "Fz", "gamma") if part.value in self.graph.given or self.values[part.value] else ()
+            yield from (typed(product(symbol(other), part), 2.4) for other in by if other in self.graph.trees)
+            if key.one_sided:
+                signs = (name for name in _SIGNED if name in self.graph.given)
+                yield from (Edit(product(call("sgn", symbol(name)), part), 2.3) for name in signs)
+            return
+        yield Edit(call("Abs", part), 1.7 if part.op == "symbol" else 2.2, "a sign is lost")
+        if part.op == "symbol":
+            yield from self._of_a_symbol(part)
+        if part.op in ("symbol", "Add") or part is self.tree:
+            yield Edit(total(part, unknown(0)), FITTED + 0.6, nudge=NUDGE * self._size(part))
+            yield from self._evaluated_again(part)
+        yield from (typed(new, cost, why) for new, cost, why, *_ in self._restructured(part))
+
+    def _mistaken_for(self, name: str) -> Iterator[tuple[str, float]]:
+        """The symbols that could be typed in its place."""
+        own, trees = self.graph.symbols[name], self.graph.trees
+        if isinstance(own, Coefficient):
+            for other, key in self.graph.version.coefficients.items():
+                if other != name and other in trees and (other in self.strangers or other in self.tree.uses):
+                    if key.neutral == own.neutral == 1 or _related(name, other):
+                        yield other, 1.9
+                    elif other in self.tree.uses:
+                        yield other, 2.3
+        for other in self.strangers:
+            stranger = self.graph.symbols[other]
+            if other == name or isinstance(stranger, Guard):
+                continue
+            is_kin = other in self.graph.kin(name) or name in self.graph.kin(other)
+            if stranger.si == own.si and is_kin:
+                yield other, 1.4
+            elif isinstance(own, Coefficient) or isinstance(stranger, Coefficient):
+                if stranger.si == own.si != "1" or (own.si == stranger.si and other in self.tree.uses):
+                    yield other, 2.2
+            elif stranger.si == own.si or other in self.tree.uses or other in INPUTS or _related(name, other):
+                yield other, 2.3 - 0.4 * _related(name, other) + 0.1 * (stranger.si != own.si)
+
+    def _of_a_symbol(self, part: Node) -> Iterator[Edit]:
+        if self.graph.symbols[part.value].si in ("rad", "1"):
+            yield from (Edit(call(function, part), 1.8) for function in ("sin", "tan", "atan"))
+        yield Edit(self._in_units_of(part, call("sgn", part)), 2.4)
+        if part.value in CURVE_OF and self.name not in CURVE_OF:  # a second copy of the force's code may lack a part
+            for name in upstream(self.graph.trees, [part.value]):
+                if (neutral := getattr(self.graph.symbols[name], "neutral", None)) is not None:
+                    yield Edit(
+                        again(part, **{name: neutral}),
+                        3.2,
+                        f"{part.value} is computed again, without {name}",
+                        is_last_resort=True,
+                    )
+
+    def _evaluated_again(self, part: Node) -> Iterator[Edit]:
+        terms = [name for name in part.uses if name in self.graph.trees and self.graph.trees[name].args]
+        reached = upstream(self.graph.trees, terms)
+        for name in _WITHOUT.keys() & reached & set(self.graph.given):
+            yield Edit(again(part, **{name: 0.0}), 1.6 if name == "gamma" else 2.2, f"a part {_WITHOUT[name]}")
+
+    def _clamps(self, part: Node) -> Iterator[Edit]:
+        if part.op == "number" or self._is_coefficient(part) or not np.ndim(values := self.values.of(part)):
+            return
+        for share in (0.25, 0.45, 0.6, 0.75, 0.87, 0.96):
+            why, finite = "a value is clamped", np.nan_to_num(values)
+            yield Edit(clipped(part, unknown(np.quantile(abs(finite), share))), FITTED, why)
+            yield Edit(call("Min", part, unknown(np.quantile(finite, share))), FITTED, why)
+            yield Edit(call("Max", part, unknown(np.quantile(finite, 1 - share))), FITTED, why)
+
+    def _of_the_whole(self) -> Iterator[Edit]:
+        tree, trees = self.tree, self.graph.trees
+        if not tree.args:
+            return
+        yield from self._clamps(tree)
+        yield Edit(call("Min", tree, self._in_units_of(tree, number(1))), 2.0, "a value is capped")
+        for other in self.strangers:
+            stranger, factor = self.graph.symbols[other], symbol(other)
+            if isinstance(stranger, Coefficient) and (stranger.neutral != 1 or stranger.si != "1"):
+                continue
+            if isinstance(stranger, Coefficient) or other in INPUTS or (stranger.si == "1" and trees[other].args):
+                cost = 1.6 if other in self.graph.kin(self.name) and isinstance(stranger, Coefficient) else 2.3
+                for new, more in ((factor, 0.0), (power(factor, -1), 0.4)):
+                    yield Edit(self._in_units_of(tree, product(tree, new)), cost + more, "there is a factor too many")
+            if stranger.si == self.term.si != "1" and other not in INPUTS:
+                yield Edit(self._in_units_of(tree, factor), 2.2)
+                yield from (
+                    Edit(total(tree, new), 2.6, "there is a part too many") for new in (factor, negated(factor))
+                )
+        for name in _SIGNED if self.term.si != "1" else ():
+            if name in self.graph.given:
+                yield Edit(product(tree, call("sgn", symbol(name))), 2.4)
+                yield from [Edit(product(tree, call("cos", symbol(name))), 2.2)] * (name != "kappa")
+        if curve := CURVE_OF.get(self.name):
+            yield from self._of_a_force(curve.output.name, curve.slip.name, curve.other_slip.name)
+
+    def _of_a_force(self, pure: str, slip: str, other_slip: str) -> Iterator[Edit]:
+        tree, trees = self.tree, self.graph.trees
+        if self.name == pure:
+            mirrored = again(tree, **{slip: call("Abs", symbol(slip))})
+            halves = call("if_negative", symbol(slip), negated(mirrored), mirrored)
+            yield Edit(halves, 2.2, "only the positive half of the curve is used")
+            return
+        if pure in trees and other_slip in self.graph.given:
+            branch = call("if_zero", symbol(other_slip), symbol(pure), tree)
+            yield Edit(branch, 1.8, f"the pure-slip equation is used where {other_slip} is 0")
+        forces = [symbol(curve.combined.name) for curve in (X, Y) if curve.combined.name in self.strangers]
+        for pair in itertools.combinations(forces, 2) if self.term.si != "N" else ():
+            coupling = product(*pair)
+            nudge = NUDGE * self._size(tree) / self._size(coupling)
+            yield Edit(total(tree, product(unknown(0), coupling)), FITTED, "one force deflects the other's arm", nudge)
+
+    def _restructured(self, part: Node) -> Iterator[Edit]:
+        """A function left out, exchanged or repeated; one operator for another; a bracket in the wrong place."""
+        op, args = part.op, part.args
+        if op in ("sgn", "if_negative"):
+            for name in (*(name for name in _SIGNED if name in self.graph.given), None):
+                x = symbol(name) if name else args[0]
+                yield Edit(
+                    call("sgn", x) if name or op != "sgn" else call("if_negative", x, *map(number, (-1, 1))), 1.6
+                )
+        if op in ("Min", "Max"):
+            yield from (Edit(argument, 1.5, "a limit is left out") for argument in args)
+        elif len(args) == 1 and op != "again":
+            yield Edit(args[0], 1.6, f"{op.lower()} is left out")
+            yield from (Edit(call(other, *args), 2.0) for other in _SMOOTH if other != op)
+            yield from [Edit(clipped(args[0], number(1)), 2.4, "a clamp stands for the sine")] * (op == "sin")
+            yield from [Edit(call("Pow", number(2), *args), 2.4)] * (op == "exp")
+            if args[0].op == "Pow":
+                yield Edit(call("Pow", call(op, args[0].args[0]), args[0].args[1]), 1.6, "a power is misplaced")
+        if op == "Pow":
+            yield Edit(args[0], 1.7, "a power is wrong")
+            if args[0].op == "Mul":
+                for one, rest in _each_with_rest(args[0]):
+                    yield Edit(product(*rest, call(op, one, args[1])), 2.0, "a bracket is missing")
+                    yield Edit(product(call(op, product(*rest), args[1]), one), 2.0, "a bracket is missing")
+        if op in ("Add", "Mul"):
+            yield from self._regrouped(part)
+
+    def _regrouped(self, part: Node) -> Iterator[Edit]:
+        def added(first: Node, *rest: Node) -> Node:
+            return total(first, *(self._in_units_of(first, other) for other in rest))
+
+        def inside(function: Node, argument: Node) -> Node:
+            return call(function.op, self._in_units_of(number(1), argument))
+
+        moved = "a bracket is misplaced"
+        for count in range(2, len(part.args)):  # a run of parts that the code groups
+            for run, rest in ((part.args[:count], part.args[count:]), (part.args[-count:], part.args[:-count])):
+                yield Edit(Node(part.op, rest), 2.2, "a part is left out")
+                if part.op == "Add":
+                    yield Edit(total(*rest, negated(total(*run))), 2.2, "a sign is reversed")
+        for one, others in _each_with_rest(part):
+            if part.op == "Mul":
+                yield Edit(added(product(*others), one), 2.5)
+                if one.op == "Pow" and is_number(one.args[1], -1):
+                    yield Edit(one.args[0], 2.4, "a quotient has lost its first part")
+                for addend, rest in _each_with_rest(one) if one.op == "Add" else ():
+                    yield Edit(added(product(*others, total(*rest)), addend), 2.1, moved)
+                    yield Edit(added(product(*others, addend), *rest), 2.1, moved)
+                if one.op in _SMOOTH:
+                    yield Edit(product(*others, inside(one, part)), 2.3, "a step is repeated")
+                    for addend, rest in _each_with_rest(one.args[0]) if one.args[0].op == "Add" else ():
+                        yield Edit(added(product(*others, call(one.op, addend)), *rest), 2.1, moved)
+                        yield Edit(product(*others, added(call(one.op, addend), *rest)), 2.1, moved)
+                continue
+            yield Edit(product(one, total(*others)), 2.5)
+            if one.op == "Mul" and is_number(one.args[0], -1):
+                yield Edit(product(*one.args[1:]), 2.0, "a difference has lost its first part")
+            for factor, rest in _each_with_rest(one) if one.op == "Mul" else ():
+                yield Edit(product(factor, added(product(*rest), *others)), 2.1, moved)
+                if factor.op in _SMOOTH:
+                    yield Edit(product(*rest, inside(factor, added(*factor.args, *others))), 2.0, moved)
 
 
-def _restructured(part: Expr) -> Iterator[Edit]:
-    """A function or guard left out, exchanged or repeated, and a parenthesis in the wrong place."""
-    if isinstance(part, Function | Min | Max):
-        branches = part.args[1:] if isinstance(part, if_negative | if_zero) else part.args
-        yield from (Edit(argument, 1.6) for argument in branches)
-    if isinstance(part, (*_FUNCTIONS, Abs, sgn)):
-        yield from (Edit(function(*part.args, evaluate=False), 1.7) for function in _FUNCTIONS if function != part.func)
-    if part.is_Pow and part.exp == -S.Half:  # which is how sympy holds cos(atan(u))
-        powers = [factor.as_base_exp() for factor in Mul.make_args(part.base - 1)]
-        if all(power == 2 for _, power in powers):
-            u = _product(*(base for base, _ in powers))
-            yield Edit(cos(u, evaluate=False), 1.6)
-            yield from _restructured(cos(atan(u, evaluate=False), evaluate=False))
-    if part.is_Mul:
-        for inner, others in _each_with_rest(part):
-            if inner.is_Add:
-                for addend, rest in _each_with_rest(inner):
-                    yield Edit(_sum(_product(*others, _sum(*rest)), addend), 1.8)
-                    yield Edit(_sum(_product(*others, addend), *rest), 1.8)
-            elif isinstance(inner, _FUNCTIONS):
-                yield Edit(_product(*others, inner.func(part, evaluate=False)), 1.9)
-                if (argument := inner.args[0]).is_Add:
-                    for addend, rest in _each_with_rest(argument):
-                        closed = inner.func(addend, evaluate=False)
-                        yield from (
-                            Edit(moved, 1.8)
-                            for moved in (
-                                _sum(_product(*others, closed), *rest),
-                                _product(*others, _sum(closed, *rest)),
-                            )
-                        )
-    if part.is_Add:
-        for addend, others in _each_with_rest(part):
-            for factor, rest in _each_with_rest(addend) if addend.is_Mul else ():
-                yield Edit(_product(factor, _sum(_product(*rest), *others)), 1.8)
-                if isinstance(factor, _FUNCTIONS):
-                    for moved in (_sum(*others), _product(S.NegativeOne, _sum(*others))):  # axes may have negated both
-                        yield Edit(_product(*rest, factor.func(_sum(*factor.args, moved), evaluate=False)), 1.8)
+def friction_limits(graph: Graph) -> Iterator[Fault]:
+    """The resultant of the pure forces is clipped to a circle or an ellipse."""
+    if not {X.output.name, Y.output.name} <= graph.trees.keys():
+        return
+    one_peak = [(symbol(curve.D.name),) * 2 for curve in (X, Y)]
+    load = [(product(unknown(1), symbol("Fz")),) * 2] * ("Fz" in graph.trees)
+    reached = upstream(graph.trees, [X.combined.name, Y.combined.name])
+    for peaks in (*one_peak, (symbol(X.D.name), symbol(Y.D.name)), *load):
+        used = [product(symbol(curve.output.name), power(peak, -1)) for curve, peak in zip((X, Y), peaks, strict=True)]
+        resultant = power(total(*(power(each, 2) for each in used)), 0.5)
+        share = power(call("Max", number(1), call("if_zero", product(*peaks), number(0), resultant)), -1)
+        changes: dict[str, Mapping[Node, Node]] = {}
+        for weight, curve in ((Gxa, X), (Gyk, Y)):
+            name = weight.name if weight.name in reached else curve.combined.name
+            changes[name] = {graph.trees[name]: product(graph.trees[name], share)}
+        shape = "circle" if peaks[0] is peaks[1] else "ellipse"
+        cost = FITTED if peaks in load else 2.0
+        yield Fault("equation", cost, changes, f"the resultant force is clipped to a friction {shape}")
 
 
-def _each_with_rest(part: Expr) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
+def _related(name: str, other: str) -> bool:
+    """Whether they differ in their number, or in one letter."""
+    alike = len(name) == len(other) > 1 and sum(map(str.__ne__, name, other)) == 1
+    return alike or name.rstrip("0123456789") == other.rstrip("0123456789")
+
+
+def _each_with_rest(part: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
     return ((argument, part.args[:index] + part.args[index + 1 :]) for index, argument in enumerate(part.args))
-
-
-def _parts(expr: Expr, path: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Expr]]:
-    yield path, expr
-    for index, argument in enumerate(expr.args):
-        yield from _parts(argument, (*path, index))
-
-
-# Sympy's simplification on construction would take far longer than evaluating the edits.
-def _sum(*parts: Expr) -> Expr:
-    return Add(*parts, evaluate=False)
-
-
-def _product(*parts: Expr) -> Expr:
-    return Mul(*parts, evaluate=False)
-
-
-def _with_arguments(expr: Expr, arguments: Sequence[Expr]) -> Expr:
-    return expr.func(*arguments, evaluate=False)
-
-
-def _grafted(expr: Expr, path: tuple[int, ...], new: Expr) -> Expr:
-    if not path:
-        return new
-    return _with_arguments(
-        expr, [_grafted(x, path[1:], new) if index == path[0] else x for index, x in enumerate(expr.args)]
-    )
-
-
-def put(expr: Expr, old: Expr, new: Expr) -> Expr:
-    if expr == old or not expr.args:
-        return new if expr == old else expr
-    arguments = tuple(put(argument, old, new) for argument in expr.args)
-    return expr if arguments == expr.args else _with_arguments(expr, arguments)

@@ -1,105 +1,61 @@
-"""How a candidate seems to take its inputs and give its outputs, and how to say so."""
+"""Several wrong units and signs hide each other, so every combination of them is tried at once."""
 
 import itertools
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from mfref.checking.comparison import Comparison
-from mfref.checking.diagnosis.case import Case, cured, relative_errors
-from mfref.checking.diagnosis.slips import INPUT_SLIPS, Slip
-from mfref.checking.diagnosis.wording import listed, match, per_cent
-from mfref.checking.evidence import Evidence
-from mfref.checking.points import Points
-from mfref.checking.report import Finding
-from mfref.models.axes import AXES, MIRROR, sign
+from mfref.checking.diagnosis.case import Case, Sample, spread
+from mfref.checking.diagnosis.catalogue import Catalogue
+from mfref.checking.diagnosis.conventions import KINDS
+from mfref.checking.diagnosis.faults import Account, Fault
+from mfref.checking.diagnosis.graph import result
+from mfref.checking.diagnosis.trees import Node
+
+_ROWS = 24
+_PRICE = 0.08
+_JOINT = ("Fz", "kappa", "alpha", "gamma")
 
 
-class Reading(NamedTuple):
-    """How the candidate seems to take its inputs and give its outputs."""
+def best_reading(case: Case, catalogue: Catalogue) -> list[Fault]:
+    """The units and signs of inputs and outputs under which the reference comes nearest."""
+    plain, own = Account(case.reference), case.set_of == 0
+    rows = spread(np.any([*case.usable.values()], axis=0) & own, _ROWS)
+    sample = Sample(case, dict.fromkeys(case.outputs, rows), fed=False)
+    values = sample.values(plain)
 
-    inputs: dict[str, Slip]
-    outputs: dict[str, Slip]
-    swapped: tuple[str, ...] = ()
-
-    @property
-    def cost(self) -> float:
-        return sum(slip.cost for slip in (*self.inputs.values(), *self.outputs.values())) + len(self.swapped)
-
-    def taken(self, points: Points, case: Case) -> Points:
-        """The inputs as the candidate takes them."""
-        sizes, source = case.whole.evidence.si_factors, dict(zip(self.swapped, self.swapped[::-1], strict=True))
-        taken = {
-            name: points[source[name]] * sizes[name] / sizes[source[name]] if name in source else points[name]
-            for name in points
-        }
-        for name, slip in self.inputs.items():
-            if name in taken:
-                taken[name] = taken[name] * slip.factor + (0.0 if slip.factor else case.tyre.defaults[name])
-        return taken
-
-    def applied(self, case: Case) -> Case:
-        """The case as it stands once this reading is allowed for."""
-        evidence = case.whole.evidence
-        factors = {name: slip.factor for name, slip in self.inputs.items()} | {
-            name: 1 / slip.factor for name, slip in self.outputs.items()
-        }
-        strict, lenient = (
-            replace(each, rounding={name: error * abs(factors.get(name, 1.0)) for name, error in each.rounding.items()})
-            for each in (evidence.strict, evidence.lenient)
+    def choices(name: str) -> list[tuple[Fault, ...]]:
+        faults = [fault for fault in catalogue.of_symbol(case.reference, name) if fault.kind in KINDS]
+        signs, units = (
+            [(), *((each,) for each in faults if (each.kind == "axes") == wanted)] for wanted in (True, False)
         )
-        outputs = {
-            name: np.where(np.isinf(values), values, values * factors[name])
-            for name, values in evidence.outputs.items()
-        }
-        read = Evidence(
-            self.taken(evidence.inputs, case), outputs, strict, lenient, evidence.allowed, evidence.si_factors
-        )
-        return Case(Comparison(case.tyre, read), certain=case.certain)
+        return [unit + sign for unit, sign in itertools.product(units, signs)]
 
+    def factor(name: str, faults: tuple[Fault, ...]) -> float:
+        tree = case.reference.trees[name]
+        ones = values.changed({name: Node("number", value=1.0)})
+        return float(np.prod([ones.of(each.changes[name][tree].replaced({tree: ones.trees[name]})) for each in faults]))
 
-def findings_of(reading: Reading, before: Case, after: Case) -> list[Finding]:
-    """One finding for each unit, and one for all the signs."""
-    errors = dict(zip(after.outputs, relative_errors(after), strict=True))
-    mended = cured(before, after) or before.failing
-    left = f" to {per_cent(max(map(errors.__getitem__, mended)))}" if set(mended) & set(after.failing) else ""
-    lead = match(mended) + left
-    findings = []
-    for name, slip in reading.inputs.items():
-        if not slip.factor:
-            findings.append(Finding("input-ignored", (name,), f"{lead} if {name} is ignored: it has no effect."))
-        elif slip.why:
-            findings.append(Finding(INPUT_SLIPS[name][0], (name,), f"{lead} if {name} is {_scaled(slip)}: {slip.why}."))
-    for name, slip in reading.outputs.items():
-        if slip.why:
-            findings.append(
-                Finding("output-unit", (name,), f"{match([name])}{left} if it is {_scaled(slip)}: {slip.why}.")
-            )
-    if reading.swapped:
-        findings.append(
-            Finding("argument-order", reading.swapped, f"{lead} if {listed(reading.swapped)} change places.")
-        )
-    if flipped := [name for name, slip in (reading.inputs | reading.outputs).items() if slip.factor < 0]:
-        signs = ("the signs of {} are" if len(flipped) > 1 else "the sign of {} is").format(listed(flipped))
-        findings.append(
-            Finding("axes", tuple(flipped), f"{lead} if {signs} reversed: {_system(set(flipped), before)}.")
-        )
-    return findings
-
-
-def _scaled(slip: Slip) -> str:
-    size = abs(slip.factor)
-    return f"multiplied by {size:.4g}" if size > 1 else f"divided by {1 / size:.4g}"
-
-
-def _system(flipped: set[str], case: Case) -> str:
-    present = [*(name for name, values in case.inputs.items() if np.any(values)), *case.outputs]
-    other_side = "right" if (case.tyre.side or case.tyre.parameters.side or "left") == "left" else "left"
-    for mirrored, axes in itertools.product((False, True), AXES):
-        turn = AXES[axes] ^ AXES[case.tyre.axes] ^ (MIRROR if mirrored else frozenset())
-        for ignored in ((), ("Fz",), ("My",), ("Fz", "My")):  # codes differ on these two
-            if {name for name in present if name not in ignored and sign(name, turn) < 0} == flipped:
-                parts = [f"it uses {axes} axes (--axes {axes})"] * (axes != case.tyre.axes)
-                return listed([*parts, *[f"it is the tyre of the other side (--side {other_side})"] * mirrored])
-    return f"it does not follow {case.tyre.axes} axes"
+    options = {name: choices(name) for name in _JOINT if name in case.inputs}
+    held, total = {}, np.zeros([len(each) for each in options.values()])
+    for axis, (name, each) in enumerate(options.items()):
+        shape = [-1 if other == axis else 1 for other in range(len(options))]
+        held[name] = np.reshape([factor(name, faults) for faults in each], [*shape, 1]) * values[name]
+        total += _PRICE * np.reshape([sum(fault.cost for fault in faults) for faults in each], shape)
+    tried, picks = values.changed(held=held), {}
+    for name in case.outputs:
+        usable, each = case.usable[name][rows], choices(result(name))
+        observed, tolerance = case.observed[name][rows][usable], case.tolerance[name][rows][usable]
+        predicted = (tried[name] * np.ones(rows.sum()))[..., usable]
+        losses = [
+            np.log(
+                np.fmin(np.maximum(abs(predicted * factor(result(name), faults) - observed) / tolerance, 1), 1e15)
+            ).sum(axis=-1)
+            / max(usable.sum(), 1)
+            + _PRICE * sum(fault.cost for fault in faults)
+            for faults in each
+        ]
+        total += np.min(losses, axis=0)
+        picks[name] = each, np.broadcast_to(np.argmin(losses, axis=0), total.shape)
+    best = np.unravel_index(np.argmin(total), total.shape)
+    inputs = [each[index] for each, index in zip(options.values(), best, strict=True)]
+    return [fault for faults in (*inputs, *(each[pick[best]] for each, pick in picks.values())) for fault in faults]

@@ -1,189 +1,149 @@
-"""The order in which explanations are tried. None is stated until it has reproduced the candidate."""
+"""Adds faults to the reference, stage by stage, until it gives what the candidate gave."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+import logging
+from functools import cached_property
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from mfref.checking.comparison import Comparison
-from mfref.checking.diagnosis import dependence, equations
-from mfref.checking.diagnosis.case import Case, Explanation, cured, relative_errors
-from mfref.checking.diagnosis.coefficients import Coefficients
-from mfref.checking.diagnosis.conventions import best_reading
-from mfref.checking.diagnosis.readings import findings_of
-from mfref.checking.diagnosis.region import region
-from mfref.checking.diagnosis.terms import FreeTerm, Terms
-from mfref.checking.diagnosis.variants import best_variant
-from mfref.checking.diagnosis.wording import listed, per_cent
-from mfref.checking.report import Finding
-from mfref.symbolic import Named
+from mfref.checking.diagnosis import narrowing, simplest
+from mfref.checking.diagnosis.case import Case, Sample, spread
+from mfref.checking.diagnosis.conventions import KINDS
+from mfref.checking.diagnosis.faults import Account, Fault
+from mfref.checking.diagnosis.nearest import nearest
+from mfref.checking.diagnosis.readings import best_reading
+from mfref.checking.diagnosis.stages import Stage, stages
+from mfref.checking.diagnosis.standing import ROWS, Standing
+from mfref.checking.points import Mask
 
-_MOST_ALTERNATIVES = 3
-_TYPED_NUMBER = 1.35
-_EXACT = 1.5
-_MOST_APART = 5
-_FEW_SUSPECTS = 20
-
-
-class Branch(NamedTuple):
-    """The case once some conventions or variants are allowed for."""
-
-    case: Case
-    findings: tuple[Finding, ...] = ()
-    convincing: bool = True
+progress = logging.getLogger("mfref.progress")
+# The scans that a stage may take: as a rule, once an earlier stage of its output has failed, and if it is nearly right.
+_LOOKS, _LOOKS_AFTER_FAILURE, _LOOKS_WHEN_NEAR = 9, 3, 2
+_PATIENCE = 60
+_RESAMPLINGS = 3
+_GROSS = 0.02
+_TWO_COMMON_SLIPS = 2.0
+# How many times more than all that is left a fault must account for, without and with a fitted number:
+# where its stage is reproduced but the fault is tiny, and where the stage is not reproduced.
+_ABOVE_NOISE, _CONVINCING = (3.0, 8.0), (25.0, 200.0)
 
 
-def diagnose(comparison: Comparison, *, certain: bool) -> list[Finding]:
-    """The causes, likeliest first. Unless the error is `certain`, only one that explains it exactly counts."""
-    # The matrices are small, so threads of linear algebra would only wait for each other.
-    with np.errstate(all="ignore"), threadpool_limits(1):
-        branches = _branches(plain := Case(comparison, certain=certain))
-        for case, findings, _ in branches:
-            if not case.failing:
-                return _joined([*findings, *_ranked(_sharpened(case, []))], exact=True)
-        for case, findings, convincing in branches[:2]:
-            if causes := _exact(case):
-                # A far-fetched reading can make room for a cause that would do alone.
-                if not convincing and (alone := _exact(plain)):
-                    case, findings, causes = plain, (), alone
-                return _joined([*findings, *_ranked(_sharpened(case, causes))], exact=True)
-        if not certain:
-            return []
-        case, findings, _ = next(branch for branch in branches if branch.convincing)
-        return [*_joined(findings, exact=False), *_output_by_output(case)]
+class Search(Standing):
+    def __init__(self, case: Case) -> None:
+        super().__init__(case)
+        self.open: dict[str, Stage] = {}
+        """For each output that is not understood, the first stage that is not."""
+        self.leads: dict[str, Account] = {}
+        """For those, the account that came nearest, though it proves nothing."""
+        self._failed_from: dict[str, Account] = {}
 
+    def run(self) -> None:
+        every = stages(self.case)
+        for count, stage in enumerate(every, 1):
+            progress.info("diagnosing %s (stage %d of %d)", f"{stage.output} {stage.words}".strip(), count, len(every))
+            self._explain(stage)
+            if stage.output in self.open and all(later.output != stage.output for later in every[count:]):
+                self._retry([each for each in every if each.output == stage.output])
+        simplest.drop_unneeded(self)
+        simplest.gather_variants(self)
+        simplest.round_numbers(self)
+        for fault in self.account.faults:
+            moves = self.equivalents.get(fault, ())
+            self.equivalents[fault] = [move for move in moves if self.keeps(self.account.but(*move))]
 
-def _joined(findings: Sequence[Finding], *, exact: bool) -> list[Finding]:
-    """Causes that reproduce the candidate only together, worded as one account."""
-    if sum(not finding.alternative for finding in findings) < 2:
-        return list(findings)
-    joined = []
-    for index, finding in enumerate(findings):
-        lead, condition, rest = finding.message.partition(" if ")
-        lead = lead.partition(" to ")[0] if exact else lead
-        worded = f"Also, {rest}" if index else f"{lead}, with the findings below, if {rest}"
-        joined.append(replace(finding, message=worded) if condition else finding)
-    return joined
+    def _retry(self, of_output: list[Stage]) -> None:
+        """What was learnt since may open the way. If not, later outputs go on from the candidate's own values."""
+        name = of_output[0].output
+        if self._failed_from[name].faults != self.account.faults:
+            del self.open[name]
+            for stage in of_output:
+                if name not in self.open:
+                    self._explain(stage)
+        if name in self.open:
+            self.case.feed(name, self.account)
 
-
-def _branches(case: Case) -> list[Branch]:
-    """The case as it is, and under the best conventions and variant; those that fit best first."""
-    if not np.any(case.observed[case.given]):  # any unit that shrinks an output far enough would match
-        return [Branch(case)]
-    branches = [Branch(case), *_reread(Branch(case))]
-    if branches[1:] and branches[1].case.failing:  # one wrong unit can shrink an output until a second does not show
-        branches += [again for again in _reread(branches[1]) if not again.case.failing]
-    for branch in list(branches):
-        if case.supports(1) and all(each.case.failing for each in branches) and (other := best_variant(branch.case)):
-            varied = Branch(other[0], (*branch.findings, other[1]), convincing=False)
-            branches += [varied, *(_reread(varied) if varied.case.failing and not branch.findings else ())]
-    return sorted(
-        branches, key=lambda each: float(each.case.loss(each.case.expected).sum()) + 0.05 * len(each.findings)
-    )
-
-
-def _reread(branch: Branch) -> list[Branch]:
-    if (reading := best_reading(branch.case)) is None:
-        return []
-    case = reading.applied(branch.case)
-    if case.usable.sum() < 0.9 * branch.case.usable.sum():  # the reference has no value at the inputs so read
-        return []
-    # A convention that leaves some error is named only if it cures an output and spoils none.
-    convincing = branch.convincing and bool(cured(branch.case, case)) and set(case.failing) <= set(branch.case.failing)
-    return [Branch(case, (*findings_of(reading, branch.case, case), *branch.findings), convincing)]
-
-
-def _sharpened(case: Case, found: list[Explanation]) -> list[Explanation]:
-    """What is left may be hidden rounding, or a further small fault. It is the latter if one explains it exactly."""
-    strict = Case(case.whole, certain=False)
-    if case.certain and strict.failing and all(each.misfit > _EXACT for each in found):
-        return _exact(strict) or found
-    return found
-
-
-def _exact(case: Case) -> list[Explanation]:
-    """Wrong coefficients or one wrong equation that reproduce every value."""
-    if not case.supports(1):
-        return []
-    coefficients = Coefficients(case)
-    found = coefficients.single()
-    if not found or min(each.cost for each in found) > _TYPED_NUMBER:
-        found += coefficients.swapped()
-    suspects = Terms(case).suspects()
-    if found:  # a slip in the coefficient's equation, or in one that uses its result, would look the same
-        hosts = {name for each in found for finding in each.findings for name in finding.terms}
-        suspects = [
-            each
-            for each in suspects
-            if each.name in hosts or hosts & {symbol.name for symbol in each.expr.free_symbols}
-        ]
-    found += [
-        each
-        for suspect in suspects
-        if len(suspects) < _FEW_SUSPECTS or suspect.could_explain
-        for each in equations.explanations(suspect)
-    ]
-    return found or coefficients.together()
-
-
-def _ranked(explanations: Iterable[Explanation]) -> list[Finding]:
-    ranked = sorted(explanations, key=lambda each: each.cost)
-    best_fit = max(min((each.misfit for each in ranked), default=1.0), 1.0)
-    findings: list[Finding] = []
-    for each in (each for each in ranked if each.misfit <= 3 * best_fit):
-        if not findings:
-            findings += each.findings
-        elif not any(each.findings[0].terms[0] in finding.terms for finding in findings):
-            findings += [replace(finding, alternative=True) for finding in each.findings]
-    return findings[: max(_MOST_ALTERNATIVES, sum(not finding.alternative for finding in findings))]
-
-
-def _output_by_output(case: Case) -> list[Finding]:
-    """One term for all the wrong outputs if there is one; otherwise each output on its own, in the model's order."""
-    if located := _located(case):
-        return located
-    tyre = case.tyre
-    findings: list[Finding] = []
-    wrong_terms: set[Named] = set()
-    order = list(tyre.model.equations)
-    for name in sorted(case.failing, key=lambda name: order.index(tyre.symbol(name))):
-        if wrong_terms & tyre.model.upstream([tyre.symbol(name)]):  # it is wrong for a reason already given
-            continue
-        part = case.only([name])
-        causes = (
-            (_ranked(_exact(part)) or _located(part)) if len(case.failing) > 1 and len(findings) < _MOST_APART else []
+    def _explain(self, stage: Stage) -> None:
+        name, case = stage.output, self.case
+        rows = stage.rows | self.closed[name]
+        if not self.wrong(self.account, name, rows).any():
+            self.close(name, rows)
+            return
+        self.turn_to(name, rows)
+        before, found = self.account, self._nearest(stage, rows)
+        whole = Sample(
+            case, {name: spread(rows, 4 * ROWS) | spread(self.wrong(before, name, rows), ROWS)}, self.allowed
         )
-        findings += causes or [_unexplained(part)]
-        named = [term for finding in causes if not finding.alternative for term in finding.terms]
-        wrong_terms |= {tyre.symbol(term) for term in (name, *named)}
-    return sorted(findings, key=lambda finding: finding.kind == "unexplained")
+        found = self.refitted(whole, found)
+        is_exact = not self.wrong(found, name, rows).any()
+        proven = self._beyond_doubt(whole, self.pruned(whole, found) if is_exact else found, is_exact=is_exact)
+        if self.keeps(proven) and self._is_supported(proven, name, rows):
+            self.account = proven
+        if self.wrong(self.account, name, rows, case.near).any():
+            if self.open.setdefault(name, stage) is stage:
+                self._failed_from[name] = before
+            self.leads[name] = found
+            return
+        if self.wrong(self.account, name, rows).any():  # by a negligible amount, which is now the measure
+            left = np.max(abs(case.errors(self.account)[name] / case.scale[name])[rows])
+            self.allowed[name] = np.maximum(self.allowed[name], 2 * left * case.scale[name])
+        self.close(name, rows)
+        for fault in self.account.faults:
+            if fault not in before.faults and fault.kind != narrowing.KIND:
+                simplest.simplify(self, fault, name)
 
+    def _nearest(self, stage: Stage, rows: Mask) -> Account:
+        name, case = stage.output, self.case
+        is_near = not self.wrong(self.account, name, rows, case.near).any()
+        looks = (
+            _LOOKS_WHEN_NEAR
+            if is_near
+            else _LOOKS_AFTER_FAILURE
+            if name in self.open or self.scans > _PATIENCE
+            else _LOOKS
+        )
+        lead = self.leads.get(name, self.account)
+        starts = [self.account, self.account.but(lead.faults, numbers={**lead.numbers, **self.account.numbers})]
+        if not is_near:
+            starts.append(self.account.but(self._reading))
+        found = self.account
+        for _ in range(_RESAMPLINGS):
+            sample = self.sample(name, stage.rows, found)
+            found = nearest(self, sample, [found, *starts], looks)
+            if not sample.holds(found) or not self.wrong(found, name, rows).any():
+                break
+        if self.wrong(found, name, rows, case.near).any():
+            rough = self.sample(name, stage.rows, found, 2 * ROWS, case.near)
+            return narrowing.narrowed(self, rough, found, _LOOKS_WHEN_NEAR * (looks == _LOOKS))
+        return found
 
-def _able(case: Case) -> list[FreeTerm]:
-    return [suspect for suspect in Terms(case).suspects() if suspect.could_explain]
+    @cached_property
+    def _reading(self) -> list[Fault]:
+        return best_reading(self.case, self.catalogue)
 
+    def _beyond_doubt(self, sample: Sample, account: Account, *, is_exact: bool) -> Account:
+        """Without the faults that do not stand out of what is left."""
+        near, scale = (sample.taken(each) / sample.tolerance for each in (self.case.near, self.case.scale))
+        while new := self.new(account):
+            residuals = abs(sample.residuals(account))
+            others = {fault: self.refitted(sample, account.but(dropped=[fault])) for fault in new}
+            proofs = {}
+            for fault, other in others.items():
+                without = abs(sample.residuals(other))
+                needed = (_ABOVE_NOISE if is_exact else _CONVINCING)[
+                    bool(fault.unknowns) and fault.kind != narrowing.KIND
+                ]
+                is_plain = is_exact and np.any(without > near)
+                proofs[fault] = np.inf if is_plain else np.linalg.norm(without) / np.linalg.norm(residuals) / needed
+            if proofs[weakest := min(new, key=proofs.__getitem__)] >= 1 and (
+                is_exact or np.all(residuals < _GROSS * scale)
+            ):
+                return account
+            account = others[weakest]
+        return account if is_exact else self.account
 
-def _located(case: Case) -> list[Finding]:
-    distinct: dict[tuple[str, ...], Finding] = {}
-    for finding in dependence.locate(_able(case.only(case.outputs, dependence.SAMPLE))):
-        distinct.setdefault(finding.terms, replace(finding, alternative=bool(distinct)))
-    return list(distinct.values())[:_MOST_ALTERNATIVES]
-
-
-def _unexplained(case: Case) -> Finding:
-    where = region(case.whole.evidence.inputs, case.wrong[0], case.usable[0])
-    share = relative_errors(case)[0]
-    if case.wrong.sum() == 1 < case.usable.sum():
-        advice = "One value alone is wrong."
-    elif not case.supports(1):
-        advice = "So few points cannot tell a wrong coefficient or equation; `mfref vectors` writes enough."
-    else:
-        advice = "No unit, sign, variant, coefficient or single equation explains that."
-        advice += " If it is a lookup table or measured, give a tolerance." if share < 0.2 else ""
-    return Finding(
-        "unexplained",
-        (),
-        f"{listed(case.failing)} is wrong by up to {per_cent(share)} of its peak, {where}. {advice}",
-    )
+    def _is_supported(self, account: Account, name: str, rows: Mask) -> bool:
+        """Among so many faults, a far-fetched one will match a few points by chance."""
+        new = self.new(account)
+        if all(fault.kind in KINDS for fault in new) and sum(fault.cost for fault in new) <= _TWO_COMMON_SLIPS:
+            return True
+        unknowns = sum(max(1, len(fault.unknowns)) for fault in new)
+        return bool(rows.sum() >= 2 + 4 * unknowns and self.wrong(self.account, name, rows).sum() >= 2)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfref.checking.candidates.runner import Raised, Runner
-from mfref.checking.comparison import Comparison, described, point_of
+from mfref.checking.comparison import NEGLIGIBLE, Comparison, described, point_of
 from mfref.checking.domain import Domain, overlap
 from mfref.checking.laws import allowance, laws_of, physical_results
 from mfref.checking.laws.behaviour import LEAST_MARGIN, Behaviour, Run, points_for_laws, rest_state, spans_of_a_car
@@ -40,6 +40,10 @@ class LawRunner:
         self.candidate = Subject(tyre, self._run_candidate, domain, outputs, fixed, runner.takes_quantities)
         self.reference = Subject(tyre, self._run_reference, domain, outputs, fixed, runner.takes_quantities)
         margins = np.fmax(_MARGIN * np.quantile(comparison.lenient, 0.9, axis=1), _LEAST_MARGIN * comparison.peaks)
+        # A negligible difference from the reference breaks no law.
+        errors = np.where(comparison.not_finite, 0.0, comparison.error)
+        is_negligible = np.all(errors <= NEGLIGIBLE * comparison.scale, axis=1)
+        margins = np.fmax(margins, is_negligible * _MARGIN * np.quantile(errors, 0.99, axis=1))
         self.margins = dict(zip(outputs, margins, strict=True))
         self.not_finite: dict[str, NotFinite] = {}
         """For each output, the first point at which only the reference had a value. That breaks no law."""

@@ -18,6 +18,7 @@ def as_dict(report: Report) -> dict[str, Any]:
             "findings": [asdict(finding) for finding in report.findings],
             "outputs": [asdict(agreement) for agreement in report.outputs],
             "laws": [{"id": law.id, **asdict(law)} for law in report.laws],
+            "options": report.options,
             "notes": report.notes,
             "covered": dict(report.coverage.ranges),
             "unchecked": dict(report.coverage.refused),

@@ -1,4 +1,4 @@
-"""The pictures of the HTML report: overlaid curves and an error map for each output."""
+"""The pictures of the HTML report: curves and an error map for each output, and what each finding mends."""
 
 import base64
 import io
@@ -9,7 +9,8 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from mfref.checking.comparison import Comparison
-from mfref.checking.report import Report
+from mfref.checking.points import Points
+from mfref.checking.report import Report, Step
 from mfref.models.common import INPUTS, SLIPS
 from mfref.tyre.limits import shown
 from mfref.units.text import example_unit, si_factor
@@ -21,9 +22,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73")
 def picture(report: Report, comparison: Comparison, row: int) -> str:
     """One output's picture, as a data URL."""
     output, inputs = report.outputs[row], comparison.evidence.inputs
-    varying = [name for name in (*SLIPS, *inputs) if name in inputs and np.ptp(inputs[name])] or list(inputs)
-    own = "kappa" if output.output[:2] in ("Fx", "My") else "alpha"
-    along = own if own in varying else varying[0]
+    along, across = _axes_for(output.output, inputs)
     figure = Figure(figsize=(10.5, 3.7), layout="constrained")
     curves, errors = figure.subplots(1, 2)
     given = np.flatnonzero(comparison.given[row])
@@ -52,10 +51,37 @@ def picture(report: Report, comparison: Comparison, row: int) -> str:
     curves.legend(fontsize="small")
     curves.grid(alpha=0.3)
 
-    across = next((name for name in varying if name != along), along)
     _error_map(errors, comparison, row, rows[np.argsort(comparison.error[row, rows])], along, across)
+    return _as_url(figure)
+
+
+def before_and_after(step: Step, unit: str) -> str:
+    """The error without and with a finding, as a data URL."""
+    figure = Figure(figsize=(10.5, 2.1), layout="constrained")
+    along, _ = _axes_for(step.output, step.at)
+    rows, least = slice(None, None, len(step.before) // _MOST_POINTS + 1), float(np.median(step.tolerance))
+    sides = zip(figure.subplots(1, 2, sharey=True), (step.before, step.after), ("Before", "After"), strict=True)
+    for (axes, error, title), colour in zip(sides, _COLOURS[1::-1], strict=True):
+        axes.semilogy(_scaled(along, step.at[along][rows]), np.maximum(error[rows], least / 3), ".", color=colour, ms=3)
+        axes.axhline(least, color="0.3", linestyle="--", linewidth=0.8)
+        axes.set_title(f"{title}: at most {error.max():.2g} {unit}", fontsize="medium", loc="left")
+        axes.set(xlabel=_label(along))
+        axes.grid(alpha=0.3)
+    figure.axes[0].set(ylabel=f"error of {step.output} [{unit}]")
+    return _as_url(figure, dpi=100)
+
+
+def _axes_for(output: str, inputs: Points) -> tuple[str, str]:
+    """The output's own slip if that varies, and another input."""
+    varying = [name for name in (*SLIPS, *inputs) if name in inputs and np.ptp(inputs[name])] or list(inputs)
+    own = "kappa" if output[:2] in ("Fx", "My") else "alpha"
+    along = own if own in varying else varying[0]
+    return along, next((name for name in varying if name != along), along)
+
+
+def _as_url(figure: Figure, dpi: int = 130) -> str:
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130, metadata={"Software": None})
+    figure.savefig(image, format="png", dpi=dpi, metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
 
 

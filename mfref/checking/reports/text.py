@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from mfref.checking.comparison import described
 from mfref.checking.domain import worded
-from mfref.checking.report import Agreement, Report
+from mfref.checking.report import Agreement, Finding, Report
+from mfref.checking.words import listed, per_cent
 
 _WIDTH = 116
 
@@ -21,6 +22,8 @@ def render(report: Report, *, every_law: bool = False) -> str:
         label = "or" if finding.alternative else f"{number}."
         lines += [""] * (finding is report.findings[0])
         lines += [_wrapped(f"{label:<2} [{finding.kind}] {first}", ""), *(f"   {line}" for line in rest)]
+        lines += [f"   {weight(finding)}"] * bool(finding.effect and not finding.alternative)
+    lines += ["", _wrapped(choices(report), "")] * bool(report.options)
     lines += ["", *map(agreement, report.outputs)] if report.outputs else []
     lines += [_wrapped(f"{name}: not checked. {why}", "") for name, why in report.coverage.refused.items()]
     counts = Counter(law.status for law in report.laws)
@@ -39,6 +42,15 @@ def render(report: Report, *, every_law: bool = False) -> str:
     if report.passed:
         lines += ["", *(_wrapped(f"{label}: {words}.", "") for label, words in coverage(report))]
     return "\n".join(lines)
+
+
+def weight(finding: Finding) -> str:
+    """As in 'Fault: up to 12 % of the peak, in Fy and Mz.'"""
+    return f"{finding.nature.capitalize()}: up to {per_cent(finding.effect)} of the peak, in {listed(finding.outputs)}."
+
+
+def choices(report: Report) -> str:
+    return f"There is no fault, only choices that others also make. The check passes with: {report.options}"
 
 
 def coverage(report: Report) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Puts a version together from the shared equations and its own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sympy import Expr
 
@@ -63,6 +63,7 @@ def version(
     formats: tuple[str, ...],
     fittyps: tuple[int, ...],
     recipes: Mapping[str, Recipe],
+    foreign: Iterable[str] = ("LGAX", "LGAY", "LGAZ"),
     unfitted_inputs: tuple[str, ...] = ("phit",),
     of_the_book: tuple[Variant, ...] = (),
     of_mfeval: tuple[Variant, ...] = (),
@@ -111,6 +112,7 @@ def version(
             },
             tir=TirFormat(formats, fittyps, _USE_MODES, k.SECTIONS),
             unused=(k.INFLPRES, k.WIDTH, k.ASPECT_RATIO),
+            foreign=frozenset([*foreign, *(key.name for part in mfeval.parts for key in part.ignores)]),
             spellings=k.ADAMS_SPELLINGS,
             unmodelled=k.UNMODELLED,
         )

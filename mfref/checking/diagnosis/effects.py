@@ -1,0 +1,96 @@
+"""What each of thousands of faults would do to the residuals, one array operation for all the edits of a term."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mfref.checking.diagnosis.case import Sample
+from mfref.checking.diagnosis.evaluation import Evaluation
+from mfref.checking.diagnosis.faults import Account, Fault
+from mfref.checking.diagnosis.trees import Node
+from mfref.checking.points import Array
+
+_DAMPINGS = np.array([1e-13, 1e-8, 1e-5, 1e-3, 3e-2, 0.3, 3.0, 30.0])
+
+
+def effects(sample: Sample, account: Account, faults: Sequence[Fault]) -> Array:
+    """For each fault, the change of the residuals if it is added to the account."""
+    values = sample.values(account, keep=True)
+    residuals = sample.residuals(values)
+    found = np.zeros((len(faults), len(sample)))
+    by_term: dict[str, dict[Any, list[int]]] = {}
+    for index, fault in enumerate(faults):
+        if (name := fault.term) and name not in sample.fed:
+            if name in account.trees and fault.uses.isdisjoint(account.users[name]):  # or it would close a circle
+                by_term.setdefault(name, {}).setdefault(tuple(fault.changes[name]), []).append(index)
+        else:
+            found[index] = sample.residuals(account.but([fault], numbers=fault.nudged)) - residuals
+    for name, groups in by_term.items():
+        trials = _Trials(name, [[faults[index] for index in group] for group in groups.values()], account, sample)
+        held = {node: value for group in trials.groups for fault in group for node, value in fault.nudged.items()}
+        tried = values.changed({name: Node("computed", value=trials.values)}, held)
+        found[[index for group in groups.values() for index in group]] = sample.residuals(tried) - residuals
+    return found
+
+
+class _Trials:
+    """A term's values under each of many faults. Those of one group change the same places."""
+
+    def __init__(self, name: str, groups: list[list[Fault]], account: Account, sample: Sample) -> None:
+        self.name, self.groups, self.tree = name, groups, account.trees[name]
+        self.places, self.points = account.places.get(name), len(sample.rows)
+
+    def values(self, values: Evaluation) -> Array:
+        found = np.empty((sum(map(len, self.groups)), self.points))
+        start = 0
+        for group in self.groups:
+            stand_ins = {}
+            for old in group[0].changes[self.name]:
+                stacked = np.empty((len(group), self.points))
+                for row, fault in zip(stacked, group, strict=True):
+                    new = fault.changes[self.name][old]
+                    row[:] = values.of(new.replaced(self.places) if self.places else new)
+                stand_ins[self.places.get(old) if self.places else old] = stacked
+            found[start : start + len(group)] = _with(values, self.tree, stand_ins)
+            start += len(group)
+        return found
+
+
+def _with(values: Evaluation, node: Node, stand_ins: Mapping[Any, Array]) -> Any:
+    if node in stand_ins:
+        return stand_ins[node]
+    if node.inside.isdisjoint(stand_ins):
+        return values.of(node)
+    return values.once(node, lambda argument: _with(values, argument, stand_ins))
+
+
+def slopes(sample: Sample, account: Account, unknowns: Sequence[Node]) -> tuple[Array, Array]:
+    """The residuals, and a row of their derivatives for each unknown."""
+    at = np.array([account.numbers[node] for node in unknowns])
+    nudges = {node: fault.nudge for fault in account.faults for node in fault.unknowns}
+    steps = 1e-7 * abs(at) + 1e-3 * np.array([nudges[node] for node in unknowns]) + 1e-300
+    found = _at(sample, account, unknowns, np.vstack([at, at + np.diag(steps)]))
+    return found[0], (found[1:] - found[0]) / steps[:, None]
+
+
+def fitted(sample: Sample, account: Account, unknowns: Sequence[Node], rounds: int = 12) -> Account:
+    """Levenberg and Marquardt's steps. All dampings are tried in one evaluation, which a library would not do."""
+    for _ in range(rounds if unknowns else 0):
+        residuals, jacobian = slopes(sample, account, unknowns)
+        lengths = np.linalg.norm(jacobian, axis=1) + 1e-300
+        left, sizes, right = np.linalg.svd(np.nan_to_num(jacobian / lengths[:, None]), full_matrices=False)
+        steps = (sizes / (sizes**2 + _DAMPINGS[:, None]) * (right @ residuals)) @ left.T / lengths
+        trials = np.array([account.numbers[node] for node in unknowns]) - steps
+        squares = np.sum(_at(sample, account, unknowns, trials) ** 2, axis=1)
+        gain = 1 - squares.min() / (residuals @ residuals + 1e-300)
+        if gain > 0:
+            account = account.but(numbers=dict(zip(unknowns, trials[np.argmin(squares)], strict=True)))
+        if gain < 0.01 or squares.min() < 1e-4:
+            break
+    return account
+
+
+def _at(sample: Sample, account: Account, unknowns: Sequence[Node], trials: Array) -> Array:
+    values = sample.values(account).changed(held=dict(zip(unknowns, trials.T[:, :, None], strict=True)))
+    return np.broadcast_to(sample.residuals(values), (len(trials), len(sample)))

@@ -1,0 +1,125 @@
+"""The search within one stage: from a promising account, try what a scan of all faults suggests, until one holds."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mfref.checking.diagnosis import pursuit
+from mfref.checking.diagnosis.case import Sample
+from mfref.checking.diagnosis.conventions import KINDS
+from mfref.checking.diagnosis.effects import effects, fitted, slopes
+from mfref.checking.diagnosis.faults import Account, Fault
+from mfref.checking.diagnosis.standing import Move, Standing, misfit
+from mfref.checking.diagnosis.trees import Node
+from mfref.checking.points import Array
+
+_PLAINLY_RIGHT, _FEW_FAULTS = 1.5, 6.0
+_SECOND_THOUGHTS = 3
+_CLEAR_GAIN = 1.0
+_ENOUGH_ACCOUNTS = 4
+_ALMOST = 30.0
+_GUESSES = 5
+
+
+def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks: int) -> Account:
+    """The likeliest account that holds, or else the nearest. `looks` is how many scans it may make."""
+    tried: dict[frozenset[Fault], tuple[float, Account]] = {}
+    looked = {frozenset((account := starts[0]).faults)}
+    through: list[Array] = []
+    holding: list[Account] = []
+    doubts = _SECOND_THOUGHTS
+    for look in range(looks):
+        scan = _Scan(standing, sample, account, last_resorts=look % 2 == 1)
+        if not (through := through or scan.lenses):
+            break
+        for proposal in itertools.chain(() if look else starts, scan.proposals()):
+            if (key := frozenset(proposal.faults)) in tried:
+                continue
+            proposal = fitted(sample, proposal, _new_unknowns(standing, proposal))
+            if 1 < np.max(abs(residuals := sample.residuals(proposal))) < _ALMOST:
+                residuals = sample.residuals(proposal := standing.refitted(sample, proposal))
+            tried[key] = pursuit.badness(residuals, through), proposal
+            if np.all(abs(residuals) <= 1):
+                tried[key] = np.inf, proposal
+                if standing.keeps(proposal := standing.pruned(sample, proposal), but=sample.outputs[0]):
+                    holding.append(proposal)
+                    if proposal.cost <= standing.account.cost + _PLAINLY_RIGHT or len(holding) % _ENOUGH_ACCOUNTS == 0:
+                        break
+        # Fitted numbers can stand in for plainer faults, so an account that needs several is not taken at once.
+        if holding and (not (doubts := doubts - 1) or any(_is_plain(standing, each) for each in holding)):
+            break
+        # Many small faults can mimic a large one, so every other look is from an account that has few, and
+        # the second from the best single fault.
+        price = pursuit.PRICE * ((4, 1)[look % 2 * (not holding)] if look else 20)
+        if not (waiting := [key for key in tried if key not in looked]):
+            break
+        # A unit or sign that clearly helps is mended before anything else is judged.
+        plain = tried[frozenset(starts[0].faults)][0]
+        mended = [
+            key
+            for key in waiting
+            if not look and tried[key][0] < plain - _CLEAR_GAIN and _is_reading(standing, tried[key][1])
+        ]
+        waiting = mended or waiting
+        looked.add(key := min(waiting, key=lambda key: tried[key][0] + price * tried[key][1].cost))
+        account = tried[key][1]
+    if holding:
+        return min(holding, key=lambda each: each.cost + misfit(sample, each))
+    return min(tried.values(), key=lambda each: each[0] + 2 * pursuit.PRICE * each[1].cost, default=(0, starts[0]))[1]
+
+
+def _is_plain(standing: Standing, account: Account) -> bool:
+    return len(standing.new(account)) == 1 or account.cost - standing.account.cost < _FEW_FAULTS
+
+
+def _is_reading(standing: Standing, account: Account) -> bool:
+    return all(fault.kind in KINDS for fault in standing.new(account))
+
+
+def _new_unknowns(standing: Standing, account: Account) -> list[Node]:
+    return [node for fault in standing.new(account) for node in fault.unknowns]
+
+
+class _Scan:
+    """What every possible move would do from one account."""
+
+    def __init__(self, standing: Standing, sample: Sample, account: Account, *, last_resorts: bool) -> None:
+        standing.scans += 1
+        self.account, (name,) = account, sample.outputs
+        self.faults = faults = standing.possible(account, name, last_resorts=last_resorts)
+        rows, self.residuals = effects(sample, account, faults), sample.residuals(account)
+        self.undoing = [Move(dropped=(fault,)) for fault in standing.loose(account)]
+        self.undoing += [move for fault in account.faults for move in standing.equivalents.get(fault, ())]
+        self.undoing += [Move(signs) for signs in standing.catalogue.turns(name)]
+        undone = [account.but(*move) for move in self.undoing]
+        self.every = pursuit.Effects(
+            np.vstack([rows, *(sample.residuals(each) - self.residuals for each in undone)]),
+            np.array([*(fault.cost for fault in faults), *(each.cost - account.cost for each in undone)]),
+            np.array([*(bool(fault.nudge) for fault in faults), *[False] * len(undone)], dtype=bool),
+        )
+        self.kept = self.every.distinct()
+        self.distinct, unknowns = self.every.taken(self.kept), _new_unknowns(standing, account)
+        self.fitted = slopes(sample, account, unknowns)[1] if unknowns else np.zeros((0, len(sample)))
+        self.lenses = pursuit.lenses(self.distinct, self.residuals) if len(self.kept) else []
+
+    def proposals(self) -> Iterator[Account]:
+        first = np.flatnonzero(self.kept >= len(self.faults))
+        for amounts in pursuit.combinations(self.distinct, self.residuals, self.fitted, self.lenses, first):
+            proposal = self.account
+            for index, amount in amounts.items():
+                proposal = proposal.but(*self._move(self.kept[index], amount))
+            yield proposal
+        yield from (self.account.but(*move) for move in self.undoing)
+        # A number that starts from a rough guess shows its worth only once it is fitted.
+        guessed = [index for index in self.kept if index < len(self.faults) and self.faults[index].is_guess]
+        left = np.mean(np.log(abs(self.residuals + self.every.rows[guessed]) + 0.5), axis=1)
+        best: dict[str | None, Fault] = {}
+        for fault in (self.faults[guessed[index]] for index in np.argsort(left)):
+            best.setdefault(fault.term, fault)
+        yield from (self.account.but([fault]) for fault in list(best.values())[:_GUESSES])
+
+    def _move(self, index: int, amount: float) -> Move:
+        if index >= len(self.faults):
+            return self.undoing[index - len(self.faults)]
+        return Move((self.faults[index],), (), self.faults[index].moved(amount))

@@ -1,0 +1,135 @@
+"""Of the accounts that reproduce the same values, the one that somebody most likely typed."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mfref.checking.diagnosis.case import Sample
+from mfref.checking.diagnosis.effects import effects
+from mfref.checking.diagnosis.faults import Account, Fault
+from mfref.checking.diagnosis.standing import Move, Standing, misfit
+
+_ROWS = 40
+_MOST_TRIED, _MOST_EQUIVALENTS = 16, 8
+# In `misfit`, a fit that is nearly three times worse.
+_AS_GOOD = 1.5
+
+
+def simplify(standing: Standing, fault: Fault, name: str) -> None:
+    """Puts the likeliest fault that does as well in its place, and notes the others as its equivalents."""
+    account = standing.account
+    if fault not in account.faults:
+        return
+    without = account.but(dropped=[fault])
+    sample = standing.sample(name, standing.closed[name], without, _ROWS)
+    options = [(fault, account), *_replacements(standing, sample, [fault], standing.possible(without, name))]
+    for partner in standing.loose(without):  # one fault may also do the work of two in the same equation
+        if fault.kind == partner.kind == "axes":
+            signs = [each for each in standing.possible(without, name) if each.kind == "axes"]
+            options += _replacements(standing, sample, [fault, partner], signs)
+        elif hosts := _hosts(account, fault) & _hosts(account, partner):
+            terms = {
+                *hosts,
+                *(used for host in hosts for used in account.graph.trees[host].uses),
+            } & account.trees.keys()
+            local = [each for term in sorted(terms) for each in standing.catalogue.of_symbol(account.graph, term)]
+            options += _replacements(standing, sample, [fault, partner], local)
+    misfits = {each: misfit(sample, each) for _, each in options}
+    best, standing.account = min(options, key=lambda option: round(option[1].cost + misfits[option[1]], 2))
+    distinct: dict[object, Move] = {}
+    for other, each in sorted(options, key=lambda option: option[0].cost):
+        is_like = len(each.faults) == len(standing.account.faults) and set(each.faults) ^ set(
+            standing.account.faults
+        ) == {other, best}
+        if is_like and misfits[each] < misfits[standing.account] + _AS_GOOD:
+            distinct.setdefault((other.term, other.switches), Move((other,), (best,), each.numbers))
+    standing.equivalents[best] = [
+        move._replace(numbers={node: move.numbers[node] for node in move.added[0].unknowns})
+        for move in list(distinct.values())[:_MOST_EQUIVALENTS]
+    ]
+    if best is not fault:
+        simplify(standing, best, name)
+
+
+def _hosts(account: Account, fault: Fault) -> set[str]:
+    """The equation that it changes, and those that use the result."""
+    trees = account.graph.trees
+    return {name for name, tree in trees.items() if tree.args and (name == fault.term or fault.term in tree.uses)}
+
+
+def _replacements(
+    standing: Standing, sample: Sample, old: Sequence[Fault], faults: Sequence[Fault]
+) -> Iterator[tuple[Fault, Account]]:
+    start, has_number = standing.account.but(dropped=old), any(fault.unknowns for fault in old)
+    faults = [
+        each
+        for each in faults
+        if each not in standing.account.faults and not each.is_last_resort and (has_number or not each.unknowns)
+    ]
+    rows, error = effects(sample, start, faults), sample.residuals(start)
+    free, fits = (
+        np.array([bool(getattr(each, trait)) for each in faults], dtype=bool) for trait in ("nudge", "unknowns")
+    )
+    amounts = np.where(free, -(rows @ error) / (np.sum(rows**2, axis=1) + 1e-300), 1.0)
+    left = np.linalg.norm(error + amounts[:, None] * rows, axis=1)
+    room = 0.02 * any(each.unknowns for each in standing.loose(start))
+    plain = np.flatnonzero(~fits & (left <= np.sqrt(len(sample)) + room * np.linalg.norm(error)) & np.any(rows, axis=1))
+    # Before its number is fitted, a fault only has to come near.
+    nearing = np.flatnonzero(fits & (left < (1.0 if len(old) > 1 else 0.6) * np.linalg.norm(error)))
+    scores = np.log(left / np.linalg.norm(error) + 0.03) + 2 * np.array([each.cost for each in faults])
+    chosen = (sorted(each, key=scores.__getitem__)[:_MOST_TRIED] for each in (plain, nearing))
+    for index in itertools.chain(*chosen):
+        account = start.but([faults[index]], numbers=faults[index].moved(amounts[index]))
+        account = standing.refitted(sample, account, 8)
+        if sample.holds(account) and standing.keeps(account):
+            yield faults[index], account
+
+
+def drop_unneeded(standing: Standing) -> None:
+    """A later fault may have made an earlier one idle."""
+    standing.turn_to(None)
+    for fault in sorted(standing.account.faults, key=lambda fault: -fault.cost):
+        if standing.keeps(without := standing.account.but(dropped=[fault])):
+            standing.account = without
+
+
+def gather_variants(standing: Standing) -> None:
+    """A variant, undone in an equation or two, can say more briefly what many edits say one by one."""
+    for variant in standing.catalogue.variants:
+        account = standing.account
+        trees, varied = account.graph.trees, account.but([variant]).graph.trees
+        hooks = {name for name, tree in trees.items() if not tree.args and varied.get(name, tree) is not tree}
+        edits = [fault for fault in account.faults if any(part.value in hooks for part in fault.old_parts)]
+        if len(edits) > 1:
+            other = account.but([variant], edits)
+            undoing = [
+                each for each in standing.catalogue.undoing(other, account) if each.term not in {x.term for x in edits}
+            ]
+            other = other.but(undoing)
+            for each in undoing:
+                other = without if standing.keeps(without := other.but(dropped=[each])) else other
+            if other.cost < account.cost and standing.keeps(other):
+                standing.account = other
+
+
+def round_numbers(standing: Standing) -> None:
+    """Each fitted number with as few digits as reproduce the values."""
+    for fault in standing.account.faults:
+        if (
+            len(fault.unknowns) == 1
+            and standing.keeps(account := standing.account)
+            and not standing.keeps(account.but(dropped=[fault]))
+        ):
+            (node,), size = fault.unknowns, fault.unit
+            worst = 1.2 * _worst(standing, account)
+            for digits in range(1, 11):
+                rounded = account.but(numbers={node: np.float64(f"{account.numbers[node] / size:.{digits}g}") * size})
+                if standing.keeps(rounded) and _worst(standing, rounded) <= max(worst, 0.67):
+                    standing.account = rounded
+                    break
+
+
+def _worst(standing: Standing, account: Account) -> float:
+    errors, tolerance = standing.case.errors(account), standing.case.tolerance
+    return max(float(np.max(abs(errors[name] / tolerance[name]) * rows)) for name, rows in standing.closed.items())

@@ -1,0 +1,172 @@
+"""What a report says of several deviations at once: each cause, its weight and nature, and what is left."""
+
+import shlex
+
+import handwritten
+import numpy as np
+import pytest
+import real_code
+from fault_gallery import planted
+from mutants import table_of
+from support import DATA, needs_program, needs_shared
+
+import mfref
+from mfref.checking.diagnosis.catalogue import Catalogue
+
+pytestmark = pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
+
+CASES = DATA / "cases"
+UNSCALED_TRAIL = ("cos_alpha * k.LFZO", "cos_alpha")
+SCALED_ARM = ("k.SSZ2 * Fy / Fz0 ", "k.SSZ2 * Fy / Fz0_scaled ")
+
+
+def edited(*edits, after=""):
+    return planted("edited", "mf61", "", "", *edits, after=after)
+
+
+def checked(fault, folder, **options):
+    return mfref.check(table_of(fault, folder / "t.csv", digits=12), mfref.load(fault.tyre, **options))
+
+
+def causes(report):
+    return [finding for finding in report.findings if not finding.alternative]
+
+
+@needs_shared
+@pytest.mark.slow
+@pytest.mark.parametrize("name", real_code.names())
+def test_real_code_has_its_deviations_named_and_no_others(name):
+    score = real_code.score(name)
+    assert (score.missed, score.wrong) == ([], [])
+    assert score.report.passed == (name in ("mfeval_jl.csv", "vdrift_pac89.csv"))
+    assert name != "js61.csv" or {finding.nature for finding in score.report.findings} == {"choice", "negligible"}
+
+
+@pytest.fixture(scope="module")
+def three_faults(tmp_path_factory):
+    fault = edited("1 - k.PDY3", "1 + k.PDY3", "* k.LMY", "", *UNSCALED_TRAIL)
+    return fault, checked(fault, tmp_path_factory.mktemp("three"))
+
+
+def test_each_fault_has_its_outputs_and_nature_and_the_largest_comes_first(three_faults):
+    _, report = three_faults
+    assert {each.terms[0]: (each.outputs, each.nature) for each in causes(report)} == {
+        "PDY3": (("Fy", "Mx", "Mz"), "fault"),
+        "LMY": (("My",), "fault"),
+        "unscaled-trail": (("Mz",), "choice"),
+    }
+    effects = [each.effect for each in report.findings]
+    assert effects == sorted(effects, reverse=True)
+    ignored = next(each for each in report.findings if each.terms[0] == "LMY")
+    assert ignored.effect == pytest.approx(1 - 1 / handwritten.DENSE61.LMY, rel=1e-6)
+    assert max(each["left"] for each in report.as_dict()["outputs"]) < 1e-8
+    assert not report.options
+
+
+def test_the_page_shows_the_error_before_and_after_each_finding(three_faults, tmp_path):
+    _, report = three_faults
+    assert [step.finding for step in report.steps] == causes(report)
+    assert all(step.after.max() < step.before.max() for step in report.steps)
+    report.write_html(tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_text().count("The error before and after this finding") == 3
+
+
+@pytest.mark.slow
+def test_the_options_that_are_printed_for_choices_make_the_check_pass(tmp_path):
+    fault = edited(*UNSCALED_TRAIL, *SCALED_ARM, after="Fy, My, Mz = -Fy, -My, -Mz")
+    report = checked(fault, tmp_path)
+    assert {finding.nature for finding in report.findings} == {"choice"}
+    assert f"The check passes with: {report.options}" in " ".join(str(report).split())
+    words = shlex.split(report.options)
+    pairs = list(zip(words[::2], words[1::2], strict=True))
+    variants = [value for option, value in pairs if option == "--variant"]
+    assert checked(fault, tmp_path, variant=variants, axes=dict(pairs)["--axes"]).findings == ()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        planted("guard", "bakker", "", "", "Cy * safe(Dy)", "Cy * Dy + 0.1"),
+        planted("polynomial", "bakker", "", "", "Fx0 = Dx *", "Fx0 = Dx * (1 + 2e-5 * sin(9 * arctan(Bx * kappa))) *"),
+    ],
+    ids=lambda fault: fault.name,
+)
+def test_negligible_differences_pass_with_a_note(fault):
+    report = mfref.check(fault.function, fault.tyre, signature=fault.signature)
+    assert report.passed
+    assert {finding.nature for finding in report.findings} == {"negligible"}
+    assert all(output.passed for output in report.outputs)
+    assert "The only differences are negligible." in report.notes
+
+
+def test_a_large_guard_is_a_fault():
+    fault = planted("guard", "bakker", "", "", "Cy * safe(Dy)", "Cy * Dy + 100")
+    assert [each.nature for each in causes(mfref.check(fault.function, fault.tyre, signature=fault.signature))] == [
+        "fault"
+    ]
+
+
+@pytest.mark.slow
+def test_moments_are_judged_with_the_candidates_own_force_where_that_is_not_understood(tmp_path):
+    rough = ("Fy = Gyk * Fy0 + SVyk", "Fy = Gyk * Fy0 + SVyk + 40 * sin(1e3 * Fz * alpha)")
+    report = checked(edited(*rough, *SCALED_ARM, "k.QSX1 * k.LVMX", "k.QSX1"), tmp_path)
+    assert {(each.kind, *each.terms[:1]) for each in causes(report)} == {
+        ("unexplained",),
+        ("variant", "scaled-arm"),
+        ("coefficient", "LVMX"),
+    }
+    assert next(each.outputs for each in report.findings if each.kind == "unexplained") == ("Fy", "Mx", "Mz")
+    assert {each.output for each in report.outputs if each.left > 1e-6} == {"Fy"}
+    assert "lookup table" not in str(report)
+
+
+@pytest.mark.slow
+def test_a_law_that_no_edit_gives_is_narrowed_to_its_term(tmp_path):
+    odd = ("k.QHZ3 + k.QHZ4 * dfz) * gamma", "k.QHZ3 * (1 - dfz**2) + k.QHZ4 * dfz**3) * gamma + gamma * abs(gamma)")
+    found = causes(checked(edited(*odd, *SCALED_ARM), tmp_path))
+    assert len(found) == 2
+    assert all(any(name in each.terms for each in found) for name in ("SHt", "scaled-arm"))
+
+
+def test_causes_that_the_points_cannot_tell_apart_are_called_equivalent():
+    Fz, alpha = np.meshgrid(np.linspace(2, 7, 6), np.linspace(-10, 10, 15))
+    k = type(handwritten.BAKKER)(**vars(handwritten.BAKKER) | {"a3": 1200.0})
+    Fy = handwritten.bakker(Fz, 0 * Fz, alpha, k=k)[1]
+    report = mfref.check(
+        {"Fz": mfref.Q(Fz, "kN"), "alpha": mfref.Q(alpha, "deg"), "Fy": mfref.Q(Fy, "N")}, "bakker1987"
+    )
+    first, *others = report.findings
+    assert first.values == {"a3": 1200}
+    assert others
+    assert all(each.alternative and "equivalent" in each.message for each in others)
+
+
+@needs_program("octave-cli", "octave")
+@pytest.mark.slow
+def test_no_cause_is_stated_that_does_not_reproduce_the_values():
+    report = mfref.check(
+        mfref.OctaveFunction(CASES / "fy89.m"), "bakker1987", signature="Fz [kN], alpha [deg] -> Fy [N]"
+    )
+    assert {finding.kind for finding in report.findings} <= {"unexplained", "not-finite", "law"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("catalogued", [True, False])
+def test_the_force_on_the_trail_comes_first_and_every_wrong_output_has_a_finding(catalogued, monkeypatch):
+    if not catalogued:
+        own = Catalogue.variants.func
+        monkeypatch.setattr(
+            Catalogue,
+            "variants",
+            property(lambda self: [x for x in own(self) if "cambered-trail-force" not in x.switches]),
+        )
+    report = mfref.check(CASES / "trail_with_camber.csv", "mf61-example")
+    assert "Fy_trail" in report.findings[0].terms
+    assert (report.findings[0].kind == "variant") == catalogued
+    assert {name for each in report.findings for name in each.outputs} == {"Fx", "Fy", "Mz"}
+
+
+def test_slip_over_wheel_speed_is_named():
+    (finding,) = causes(mfref.check(CASES / "slip_over_wheel_speed.csv", "mf61-example"))
+    assert finding.terms[0] == "kappa"
+    assert "slip is defined over wheel speed" in finding.message
