@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,11 @@ def needs_program(*names):
     """Skips where the program is absent, except in CI, which installs it and must really run it."""
     found = any(map(shutil.which, names)) or os.environ.get("CI")
     return pytest.mark.skipif(not found, reason=f"needs {names[0]}")
+
+
+def needs_package(name):
+    """Skips where an optional back end is absent, except in the environment in which CI installs them all."""
+    return pytest.mark.skipif(not (find_spec(name) or os.environ.get("MFREF_BACKENDS")), reason=f"needs {name}")
 
 
 def read_columns(path):

@@ -1,41 +1,11 @@
-"""A lane change by model-predictive control in CasADi, on mfref's own expression for the lateral force."""
+"""A lane change by model-predictive control in CasADi, on mfref's own equations for the lateral force."""
 
 import math
-from functools import cache
 
 import casadi
 
 import mfref
 from mfref import Q
-
-OPERATIONS = {
-    **{name: getattr(casadi, name) for name in ("sin", "cos", "tan", "atan", "atan2", "acos", "exp", "log")},
-    "Add": lambda *terms: sum(terms),
-    "Mul": lambda *factors: math.prod(factors),
-    "Pow": casadi.power,
-    "Abs": casadi.fabs,
-    "Min": casadi.fmin,
-    "Max": casadi.fmax,
-    "sgn": casadi.sign,
-    "nonzero": lambda x: x + (x == 0),
-    "if_zero": lambda x, then, otherwise: casadi.if_else(x == 0, then, otherwise),
-    "if_negative": lambda x, then, otherwise: casadi.if_else(x < 0, then, otherwise),
-}
-
-
-def casadi_function(tyre, output, inputs):
-    """An output of any tyre as a CasADi function of the named inputs, in SI units. The rest keep their defaults."""
-    arguments = {name: casadi.SX.sym(name) for name in inputs}
-    values = {**tyre.defaults, **arguments}
-
-    @cache
-    def converted(expr):
-        if expr.is_Atom:
-            return values[expr.name] if expr.is_Symbol else float(expr)
-        return OPERATIONS[type(expr).__name__](*map(converted, expr.args))
-
-    return casadi.Function(output, list(arguments.values()), [converted(tyre.expression(output))])
-
 
 MASS, INERTIA, FRONT, REAR, SPEED = 1500.0, 2500.0, 1.2, 1.5, 20.0
 LOADS = [MASS * 9.81 * arm / (FRONT + REAR) / 2 for arm in (REAR, FRONT)]
@@ -79,7 +49,7 @@ def main():
     tyre = mfref.load("bakker1987")
     Fz = Q(LOADS[0], "N")
     greatest_slip = tyre.slip_for("Fy0", 0.9 * tyre.peak("Fy0", Fz=Fz).value, Fz=Fz)
-    step = car(casadi_function(tyre, "Fy0", ["Fz", "alpha"]))
+    step = car(tyre.lambdify("Fz [N], alpha [rad] -> Fy0 [N]", backend="casadi"))
     steering = controller(step, greatest_slip.m_as("rad"))
     state, front_slips = casadi.DM.zeros(4), []
     for _ in range(60):

@@ -22,7 +22,8 @@ nx = Term("nx", "1", "normalised longitudinal slip, Kxk kappa_x / Dx")
 ny = Term("ny", "1", "normalised lateral slip, Kya alpha_y / Dy")
 n = Term("n", "1", "resultant normalised slip")
 
-_DELTA = Equation(delta, Rational(1, 10**30), OURS)
+# Small enough to vanish beside any slip, while 1/delta**2 in a derivative still fits single precision.
+_DELTA = Equation(delta, Rational(1, 10**15), OURS)
 
 
 def _per_slip(curve: Curve, slip: Expr, limit: Expr) -> Expr:

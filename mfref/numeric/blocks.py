@@ -12,8 +12,6 @@ from mfref.numeric.operations import Array, Numbers
 
 BLOCK = 16_384
 _POINTS_PER_THREAD = 100_000
-# Each numpy call takes the interpreter lock again, so more threads only queue for it.
-_MOST_THREADS = 2
 _DOUBLES_PER_THREAD = 1_150_000
 _CACHE_LINE = 8
 _LARGEST_KEPT = 4096
@@ -38,7 +36,7 @@ def run(kernel: ArrayKernel, values: Sequence[Numbers], results: int) -> tuple[A
         return outputs
 
     places = [index for index, value in enumerate(values) if isinstance(value, np.ndarray)]
-    threads = min(_MOST_THREADS, size // _POINTS_PER_THREAD, _cores())
+    threads = min(kernel.threads, size // _POINTS_PER_THREAD, cores())
     # Longer calls hand the interpreter lock over less often, which threads gain more from than from the cache.
     block_size = (
         BLOCK if threads < 2 else min(max(_DOUBLES_PER_THREAD // (kernel.scratch + len(arrays)), BLOCK), 4 * BLOCK)
@@ -49,7 +47,7 @@ def run(kernel: ArrayKernel, values: Sequence[Numbers], results: int) -> tuple[A
         blocks = np.nditer(  # type: ignore[call-overload]
             [*arrays, *outputs],
             flags=["external_loop", "buffered", "ranged", "zerosize_ok"],
-            op_flags=[["readonly"]] * len(arrays) + [["writeonly"]] * results,
+            op_flags=[["readonly"]] * len(arrays) + [["writeonly", "contig"]] * results,
             op_dtypes=[float] * (len(arrays) + results),
             casting="same_kind",
             buffersize=block_size,
@@ -80,7 +78,7 @@ def ends(array: Array) -> tuple[float, float]:
     return float(array.min()), float(array.max())
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -13,6 +13,7 @@ from mfref.numeric.graph import Graph, Node, Operand, Value
 from mfref.numeric.kernels import ArrayKernel, array_kernel, scalar_kernel
 from mfref.numeric.lowering import Lowering
 from mfref.numeric.operations import Array, Numbers
+from mfref.numeric.rewrites import REWRITES, best_for_numpy
 from mfref.symbolic import Equation, Model, Named
 from mfref.symbolic.ordering import needed
 
@@ -21,7 +22,8 @@ class Function:
     """The outputs as a function of the arguments, with the constants folded into the code.
 
     An argument may be an input, a coefficient, or a term, whose equation is then left out. Values broadcast, and are
-    in SI once multiplied by their `scales`. A point that has no answer gives NaN or inf.
+    in SI once multiplied by their `scales`; so are results, by their `result_scales`.
+    A point that has no answer gives NaN or inf.
     """
 
     def __init__(
@@ -32,11 +34,14 @@ class Function:
         constants: Mapping[Named, float],
         scales: Sequence[float] | None = None,
         withheld: Mapping[Named, str] = {},
+        result_scales: Sequence[float] | None = None,
     ) -> None:
         self.model, self.outputs, self.arguments, self.constants = model, outputs, arguments, constants
         self.scales, self.withheld = scales or [1.0] * len(arguments), withheld
+        self.result_scales = result_scales or [1.0] * len(outputs)
         self._given = {*constants, *arguments}
-        self._kernels: dict[tuple[bool, ...], ArrayKernel] = {}
+        self._kernels: dict[tuple[tuple[bool, ...], str], ArrayKernel] = {}
+        self._scalar: Callable[..., tuple[float, ...]] | None = None
 
     def __call__(self, *values: Any) -> tuple[Any, ...]:
         """Floats if every value is a float, otherwise arrays."""
@@ -46,6 +51,8 @@ class Function:
         return self._over_arrays(arrays, values)
 
     def at_point(self, *values: Numbers) -> tuple[float, ...]:
+        if self._scalar is None:
+            self._scalar = self._scalar_kernel()
         try:
             return self._scalar(*values)
         except (ArithmeticError, ValueError):  # perhaps only in a branch that is not taken
@@ -72,17 +79,20 @@ class Function:
         """The arguments that no output responds to, once zeros have been folded away."""
         return [argument for argument in self.arguments if argument not in self._used]
 
-    def lowered(self, arrays: Sequence[bool]) -> tuple[list[Node], list[Operand]]:
+    def lowered(
+        self, arrays: Sequence[bool], rewrites: str, *, merge_factors: bool = True
+    ) -> tuple[list[Node], list[Operand]]:
         """The nodes of the arguments, of which these are arrays, and of the outputs."""
         graph = Graph()
         leaves = [graph.leaf("argument", is_array=is_array) for is_array in arrays]
         given = {symbol: Value(float(value)) for symbol, value in self.constants.items()}
         given |= dict(zip(self.arguments, map(Value, self.scales, leaves), strict=True))
-        lowering = Lowering(graph, given)
+        lowering = Lowering(graph, given, REWRITES[rewrites], merge_factors=merge_factors)
         with np.errstate(all="ignore"):
             for equation in self.equations:
                 lowering.define(equation)
-        return leaves, [graph.operand(lowering.value(output)) for output in self.outputs]
+        found = zip(map(lowering.value, self.outputs), self.result_scales, strict=True)
+        return leaves, [graph.operand(Value(value.scale / scale, value.node)) for value, scale in found]
 
     @cached_property
     def _steps(self) -> list[Equation]:
@@ -95,13 +105,18 @@ class Function:
         return {*self.outputs}.union(*(equation.uses for equation in self._steps))
 
     def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Numbers]) -> tuple[Array, ...]:
-        if arrays not in self._kernels:
-            self._kernels[arrays] = array_kernel(*self.lowered(arrays))
-        return blocks.run(self._kernels[arrays], values, len(self.outputs))
+        if (key := (arrays, self._rewrites(values))) not in self._kernels:
+            self._kernels[key] = self._array_kernel(*key)
+        return blocks.run(self._kernels[key], values, len(self.outputs))
 
-    @cached_property
-    def _scalar(self) -> Callable[..., tuple[float, ...]]:
-        return scalar_kernel(*self.lowered((False,) * len(self.arguments)))
+    def _rewrites(self, values: Sequence[Numbers]) -> str:
+        return best_for_numpy(values)
+
+    def _array_kernel(self, arrays: tuple[bool, ...], rewrites: str) -> ArrayKernel:
+        return array_kernel(*self.lowered(arrays, rewrites))
+
+    def _scalar_kernel(self) -> Callable[..., tuple[float, ...]]:
+        return scalar_kernel(*self.lowered((False,) * len(self.arguments), "none"))
 
 
 def lacking(missing: Mapping[Named, Sequence[Named]], withheld: Mapping[Named, str]) -> ParameterError:

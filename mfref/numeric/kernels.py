@@ -1,7 +1,7 @@
 """Python source from the graph. It holds only generated names and numbers, never a user's text."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,16 +16,45 @@ class ArrayKernel(NamedTuple):
     scratch: int
     spare: dict[int, list[Array]]
     """The scratch arrays of the last small call, by their size. A caller takes them out while it uses them."""
+    threads: int = 2
+    """The most that gain. Each numpy call takes the interpreter lock again, so more would only queue for it."""
+
+
+class _Dialect(NamedTuple):
+    forms: Mapping[str, str]
+    """How operations are written. Any other is a call of the function of its name."""
+    functions: Mapping[str, object]
+
+
+_FLOATS = _Dialect({name: each.scalar for name, each in OPERATIONS.items()}, {**vars(math), "newton": newton})
+_ARRAYS = _Dialect({}, {**{name: each.array for name, each in OPERATIONS.items()}, "newton": newton})
 
 
 def scalar_kernel(arguments: Sequence[Node], results: Sequence[Operand]) -> Callable[..., tuple[float, ...]]:
     """A function of floats. It raises ArithmeticError or ValueError where numpy would give inf or NaN."""
-    return _Source(arguments, results, floats=True).returning()
+    return _Source(arguments, results, _FLOATS).returning()
+
+
+def traceable_kernel(
+    arguments: Sequence[Node], results: Sequence[Operand], functions: Mapping[str, object]
+) -> Callable[..., tuple[Any, ...]]:
+    """A function of whatever has arithmetic. It calls these functions for every other operation."""
+    arithmetic = {name: _FLOATS.forms[name] for name in ("add", "subtract", "multiply", "divide")}
+    return _Source(
+        arguments, results, _Dialect(arithmetic, {"inf": math.inf, "nan": math.nan, **functions})
+    ).returning()
+
+
+def with_parameters(names: Sequence[str], evaluate: Callable[..., Any], *, single: bool) -> Callable[..., Any]:
+    """A function with the model's names as its parameters, which it hands to `evaluate` as a tuple."""
+    listed = "".join(f"{name}, " for name in names)
+    exec(f"def tyre({listed}):\n    return _evaluate(({listed})){'[0]' * single}", namespace := {"_evaluate": evaluate})
+    return namespace["tyre"]
 
 
 def array_kernel(arguments: Sequence[Node], results: Sequence[Operand]) -> ArrayKernel:
     """A function that works in the arrays it is given, reusing each as soon as its value is no longer needed."""
-    source = _Source(arguments, results, floats=False)
+    source = _Source(arguments, results, _ARRAYS)
     outputs = [f"out{index}" for index in range(len(results))]
     homes = dict(zip(results, outputs, strict=True))
     last_use = {operand: node for node in source.nodes for operand in inputs_of(node)}
@@ -49,18 +78,17 @@ def array_kernel(arguments: Sequence[Node], results: Sequence[Operand]) -> Array
 
 
 class _Source:
-    def __init__(self, arguments: Sequence[Node], results: Sequence[Operand], *, floats: bool) -> None:
-        self.arguments, self.results, self.floats = arguments, results, floats
+    def __init__(self, arguments: Sequence[Node], results: Sequence[Operand], dialect: _Dialect) -> None:
+        self.arguments, self.results, self.dialect = arguments, results, dialect
         self.nodes = schedule(results, known=arguments)
         self.names: dict[Operand, str] = {node: f"v{node.index}" for node in arguments}
         self.lines: list[str] = []
-        functions = vars(math) if floats else {name: operation.array for name, operation in OPERATIONS.items()}
-        self.namespace: dict[str, Any] = {**functions, "newton": newton}
+        self.namespace: dict[str, Any] = dict(dialect.functions)
 
     def name(self, operand: Operand) -> str:
         if isinstance(operand, Node):
             return self.names[operand]
-        if self.floats:
+        if self.dialect is not _ARRAYS:
             return f"({operand!r})"
         # A ufunc takes a 0-d array faster than a float.
         self.namespace[name := f"c{len(self.namespace)}"] = np.array(operand)
@@ -72,10 +100,10 @@ class _Source:
         if node.operation == "root":
             unknown, step, _, *captured = node.operands
             inner = [operand for operand in (unknown, *captured) if isinstance(operand, Node)]
-            self.namespace[f"step{node.index}"] = _Source(inner, [step], floats=self.floats).returning()
+            self.namespace[f"step{node.index}"] = _Source(inner, [step], self.dialect).returning()
             value = f"newton(step{node.index}, {', '.join(operands)})"
-        elif self.floats:
-            value = OPERATIONS[node.operation].scalar.format(*operands)
+        elif node.operation in self.dialect.forms:
+            value = self.dialect.forms[node.operation].format(*operands)
         else:
             value = f"{node.operation}({', '.join([*operands, into] if into else operands)})"
         self.lines.append(value if into else f"{self.names[node]} = {value}")

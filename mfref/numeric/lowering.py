@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from sympy import Add, Expr, Mul, Pow
 
 from mfref.numeric.graph import Graph, Node, Value, inputs_of, schedule
+from mfref.numeric.rewrites import Rewrites
 from mfref.symbolic import Equation, Implicit, Named
 from mfref.symbolic.derivatives import partial
 from mfref.symbolic.functions import Branch, if_negative
@@ -16,9 +17,12 @@ _ONE = Value(1.0)
 class Lowering:
     """Gives each expression its value in a graph, from the values of the symbols that are given."""
 
-    def __init__(self, graph: Graph, given: Mapping[Named, Value]) -> None:
-        self.graph = graph
-        self.values: dict[Expr, Value] = dict(given)
+    def __init__(self, graph: Graph, given: Mapping[Named, Value], rewrites: Rewrites, *, merge_factors: bool) -> None:
+        self.graph, self.rewrites, self.merge_factors = graph, rewrites, merge_factors
+        self.values: dict[Expr, Value] = {symbol: self._settled(value) for symbol, value in given.items()}
+
+    def _settled(self, value: Value) -> Value:
+        return value if self.merge_factors or value.node is None else Value(1.0, self.graph.operand(value))  # type: ignore[arg-type]
 
     def define(self, equation: Equation) -> None:
         value = self._root(equation) if isinstance(equation, Implicit) else self.value(equation.expr)
@@ -26,7 +30,7 @@ class Lowering:
 
     def value(self, expr: Expr) -> Value:
         if (found := self.values.get(expr)) is None:
-            found = self.values[expr] = self._lowered(expr)
+            found = self.values[expr] = self._settled(self._lowered(expr))
         return found
 
     def _lowered(self, expr: Expr) -> Value:
@@ -90,12 +94,8 @@ class Lowering:
             )
         if x.node is not None and name in ("Abs", "sgn"):
             return Value(abs(x.scale) if name == "Abs" else math.copysign(1.0, x.scale), graph.node(name, x.node))
-        if x.node is not None and x.node.is_array and name in ("sin", "cos"):
-            # Numpy vectorises tan, but not sin and cos.
-            half = graph.apply("tan", Value(x.scale / 2, x.node))
-            square = graph.multiply([half, half], [])
-            above = Value(2.0, half.node) if name == "sin" else graph.apply("subtract", _ONE, square)
-            return graph.multiply([above], [graph.add([_ONE, square])])
+        if x.node is not None and x.node.is_array and name in self.rewrites:
+            return self.rewrites[name](graph, x)
         return graph.apply(name, x, *others)
 
     def _root(self, equation: Implicit) -> Value:

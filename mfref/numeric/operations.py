@@ -50,6 +50,7 @@ OPERATIONS = {
     "atan2": Operation(np.arctan2, "atan2({}, {})"),
     "Abs": Operation(np.absolute, "fabs({})"),
     "sgn": Operation(np.sign, "1.0 if {0} > 0.0 else -1.0 if {0} < 0.0 else {0}"),
+    "rint": Operation(np.rint, "float(round({}))"),
     "copysign": Operation(np.copysign, "copysign({}, {})"),
     "Min": Operation(lambda a, b, out=None: np.minimum(a, b, out=out), "{1} if {0} > {1} or {1} != {1} else {0}"),
     "Max": Operation(lambda a, b, out=None: np.maximum(a, b, out=out), "{1} if {0} < {1} or {1} != {1} else {0}"),

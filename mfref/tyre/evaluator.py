@@ -101,7 +101,8 @@ class Evaluator:
             raise self._refusal(dict.fromkeys(names), names_only=True)
         if "p" not in names and (own := self.setup.defaults.get("p")) and (fault := self.limits.fault("p", own, 1.0)):
             raise RangeError(self._listed({"p": f"left to the set's INFLPRES, {fault}"}))
-        function = self.setup.function(self.outputs, [INPUTS[name] for name in names], self.model, factors)
+        arguments = [INPUTS[name] for name in names]
+        function = self.setup.function(self.outputs, arguments, self.model, factors, backend=self.setup.backend)
         ignored = (symbol.name for symbol in function.ignored() if symbol.name != "Fz")
         idle = [name for name in ignored if name in self.setup.idle_inputs]
         quiet = [self.limits.quiet(name, idle=name in idle) for name in names]

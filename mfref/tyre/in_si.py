@@ -1,12 +1,14 @@
 """A tyre in SI numbers. It checks ranges but not units, so it is for mfref's own layers; users get a `Tyre`."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sympy import Symbol
 
 from mfref.errors import MfrefWarning, UsageError
+from mfref.models.common import Fz
+from mfref.numeric.backends import lambdified, require
 from mfref.parameters import ParameterSet
 from mfref.symbolic import Named
 from mfref.tyre.evaluator import Evaluator
@@ -14,7 +16,9 @@ from mfref.tyre.formulas import Formula
 from mfref.tyre.landmarks import Landmarks
 from mfref.tyre.limits import Limits
 from mfref.tyre.setup import Setup
+from mfref.tyre.signature import parse_items, parse_results, split_signature
 from mfref.units.gate import Magnitude
+from mfref.units.text import si_factor
 
 Layout = dict[str, tuple[int, str]]
 """The position and SI unit of each result."""
@@ -23,8 +27,11 @@ Layout = dict[str, tuple[int, str]]
 class SiTyre(Setup):
     """A setup with its limits, which keeps the functions that are generated for it."""
 
-    def __init__(self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None) -> None:
-        super().__init__(parameters, variants, axes, side)
+    def __init__(
+        self, parameters: ParameterSet, variants: tuple[str, ...], axes: str, side: str | None, backend: str = "numpy"
+    ) -> None:
+        require(backend, ("numpy", "numba"))
+        super().__init__(parameters, variants, axes, side, backend=backend)
         lopsided = any(key.one_sided and self.binding.values.get(key) for key in self.model.coefficients)
         if side and not parameters.side and lopsided:
             warnings.warn(f"{self.name} is not stated to be a left or a right tyre; left is assumed.", MfrefWarning, 4)
@@ -34,7 +41,7 @@ class SiTyre(Setup):
         self._landmarks: dict[str, Landmarks] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        return SiTyre, (self.parameters, self.requested_variants, self.axes, self.side)
+        return SiTyre, (self.parameters, self.requested_variants, self.axes, self.side, self.backend)
 
     @property
     def title(self) -> str:
@@ -59,6 +66,24 @@ class SiTyre(Setup):
         if (name, *by) not in self._formulas:
             self._formulas[name, *by] = Formula(self.limits, name, by)
         return self._formulas[name, *by]
+
+    def lambdify(self, signature: str, backend: str) -> Callable[..., Any]:
+        require(backend, ("math", "numpy", "numba", "jax", "torch", "casadi"))
+        left, right = split_signature(signature)
+        arguments, results = parse_items(left, self, [*self.inputs, *self.version.keys]), parse_results(right, self)
+        symbols = [self.symbol(name) for name in arguments]
+        if len(set(symbols)) < len(symbols):
+            raise UsageError("The signature names one coefficient twice, in two spellings.")
+        if "phit" in arguments and self.limits.possible("phit") == (0, 0):
+            raise UsageError('phit acts only with the variant turn-slip. Load the tyre with variant="turn-slip".')
+        if "Fz" not in arguments and Fz in self.model.upstream(map(self.symbol, results)):
+            raise UsageError("Fz has no default, so it must be among the arguments.")
+        scales, result_scales = (
+            [si_factor(unit, self.symbol(name).si) for name, unit in side.items()] for side in (arguments, results)
+        )
+        model = self.model_with_lift_off
+        function = self.function(results, symbols, model, scales, result_scales=result_scales, backend=backend)
+        return lambdified(function, backend)
 
     def landmarks(self, output: str) -> Landmarks:
         if output not in self._landmarks:

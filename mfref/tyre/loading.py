@@ -13,32 +13,44 @@ TyreLike = Tyre | SiTyre | ParameterSet | PathLike
 
 
 def load(
-    source: TyreLike, *, variant: str | Iterable[str] | None = None, axes: str | None = None, side: str | None = None
+    source: TyreLike,
+    *,
+    variant: str | Iterable[str] | None = None,
+    axes: str | None = None,
+    side: str | None = None,
+    backend: str | None = None,
 ) -> Tyre:
     """A tyre from a bundled name, a .toml or .tir file, a parameter set, or another tyre whose options are changed.
 
     variant: one or more named departures from the default equations. Another tyre keeps its own, but for rivals.
     axes: "iso" (the default), "adapted-sae" or "sae".
     side: "left" or "right"; the tyre is mirrored if it was measured on the other.
+    backend: "numpy" (the default), or "numba" to compile what is evaluated.
     """
-    found = load_si(source, variant=variant, axes=axes, side=side)
+    found = load_si(source, variant=variant, axes=axes, side=side, backend=backend)
     return source if isinstance(source, Tyre) and source._si is found else Tyre(found)
 
 
 def load_si(
-    source: TyreLike, *, variant: str | Iterable[str] | None = None, axes: str | None = None, side: str | None = None
+    source: TyreLike,
+    *,
+    variant: str | Iterable[str] | None = None,
+    axes: str | None = None,
+    side: str | None = None,
+    backend: str | None = None,
 ) -> SiTyre:
     """`load`, for code that works in SI numbers."""
     source = source._si if isinstance(source, Tyre) else source
     several = isinstance(variant, Iterable) and not isinstance(variant, str)
     wanted = tuple(map(str, variant if several else [variant] if variant else []))  # type: ignore[arg-type]
     if isinstance(source, SiTyre):
-        if not wanted and axes is side is None:
+        if not wanted and axes is side is backend is None:
             return source
         wanted = source.version.merged(wanted, source.requested_variants)
+        backend = backend or source.backend
         source, axes, side = source.parameters, axes or source.axes, side or source.side
     parameters = source if isinstance(source, ParameterSet) else read_parameters(source)
-    return SiTyre(parameters, wanted, str(axes or "iso").lower(), side and str(side).lower())
+    return SiTyre(parameters, wanted, str(axes or "iso").lower(), side and str(side).lower(), backend or "numpy")
 
 
 def basic(

@@ -9,6 +9,7 @@ from mfref.errors import MfrefWarning, NameLookupError, UsageError, quoted, sugg
 from mfref.models.axes import MIRROR, SIDES, reversed_in, sign, turned
 from mfref.models.common import FORCES, INPUTS, OUTPUTS, USUAL_LOAD, Fz
 from mfref.numeric import Function
+from mfref.numeric.backends import function_class
 from mfref.numeric.function import lacking
 from mfref.numeric.operations import Array
 from mfref.parameters import ParameterSet
@@ -32,11 +33,12 @@ class Setup:
         side: str | None,
         *,
         unfinished: bool = False,
+        backend: str = "numpy",
     ) -> None:
         if side is not None and side not in SIDES:
             raise UsageError(f"There is no side {quoted(side)}. {suggestion(side, SIDES)}")
         self.parameters, self.requested_variants, self.axes, self.side = parameters, variants, axes, side
-        self.version = parameters.version
+        self.version, self.backend = parameters.version, backend
         self.binding = bind(parameters, variants, unfinished=unfinished)
         self.name, self.inputs = parameters.name, self.version.inputs
         self.variants = self.binding.variants  # those in force: asked for, implied by the file, or default
@@ -117,10 +119,14 @@ class Setup:
         arguments: Iterable[str | Named],
         model: Model | None = None,
         scales: Sequence[float] | None = None,
+        *,
+        result_scales: Sequence[float] | None = None,
+        backend: str = "numpy",
     ) -> Function:
         """The outputs as an unchecked function of SI numbers. `model` is this one with further equations."""
         wanted, free = ([x if isinstance(x, Named) else self.symbol(x) for x in part] for part in (outputs, arguments))
-        return Function(model or self.model, wanted, free, self.constants(free), scales, self.binding.withheld)
+        known, withheld = self.constants(free), self.binding.withheld
+        return function_class(backend)(model or self.model, wanted, free, known, scales, withheld, result_scales)
 
     def available(self, names: Iterable[str]) -> tuple[str, ...]:
         """Those of the terms that can be computed from the load and the slips."""

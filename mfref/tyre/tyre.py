@@ -1,9 +1,10 @@
 """A tyre: the public face of an `SiTyre`, with units on everything that goes in and out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 from sympy import Expr
@@ -27,7 +28,7 @@ class Tyre:
     def __init__(self, si: SiTyre) -> None:
         self._si = si
         self.name, self.parameters, self.axes, self.side = si.name, si.parameters, si.axes, si.side
-        self.inputs, self.variants = si.inputs, si.variants
+        self.inputs, self.variants, self.backend = si.inputs, si.variants, si.backend
 
     def __reduce__(self) -> tuple[object, ...]:
         return Tyre, (self._si,)
@@ -78,6 +79,14 @@ class Tyre:
         """Every derivative of the outputs by the inputs or coefficients, computed together."""
         return Jacobian(self._si.limits, outputs, by)
 
+    def lambdify(self, signature: str, *, backend: str = "numpy") -> Callable[..., Any]:
+        """A function of bare numbers, in the units that a signature states: "Fz [kN], alpha [deg] -> Fy [N]".
+
+        Arguments are inputs or coefficients, and results any terms. One result comes back alone, several as a tuple.
+        backend: "math", "numpy", "numba", "jax", "torch" or "casadi". The function checks no ranges.
+        """
+        return self._si.lambdify(signature, backend)
+
     def slip_stiffness(self, **inputs: object) -> Quantity:
         """dFx0/dkappa, at zero slip unless one is given."""
         return self.derivative("Fx0", "kappa")(**inputs)
@@ -116,7 +125,7 @@ class Tyre:
     def changed(self, values: Mapping[str, object] | None = None, /, *, why: str = "", **more: object) -> "Tyre":
         """A copy with other coefficients. Its `parameters.changes` records what changed, and why."""
         parameters = self.parameters.changed(values, why=why, **more)
-        return Tyre(SiTyre(parameters, self._si.requested_variants, self.axes, self.side))
+        return Tyre(SiTyre(parameters, self._si.requested_variants, self.axes, self.side, self._si.backend))
 
     @property
     def provenance(self) -> dict[str, str]:
