@@ -46,7 +46,7 @@ alpha = Condition("alpha", "deg", "slip angle", 0.0, (-0.6, 0.6), tested=(-20 * 
 gamma = Condition("gamma", "deg", "camber", 0.0, usual=(-0.2, 0.2), tested=(-6 * _DEG, 6 * _DEG), scatter=_DEG / 10)
 mu = Condition("mu", "1", "road grip relative to the test surface", 1.0, usual=(0.3, 1.2), tested=(0.1, 1.2))
 Vx = Condition("Vx", "m/s", "forward speed", usual=(6.0, 45.0), tested=(0.2, 2.0))
-p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5), tested=(0.6, 1.4))
+p = Condition("p", "kPa", "inflation pressure", usual=(1.65e5, 2.75e5), tested=(0.6, 1.4)).typeset("p_{i}")
 phit = Condition("phit", "1/m", "turn slip", 0.0, usual=(-2.0, 2.0), tested=(-1.0, 1.0), scatter=0.01)
 mu.widest, Vx.widest = (0.0, 2.0), (-30.0, 100.0)
 

@@ -26,6 +26,11 @@ def far_angle(C: Expr, E: Expr) -> Expr:
     return C * if_zero(1 - E, atan(pi / 2), sgn(1 - E) * pi / 2)
 
 
+def is_shift(term: Term) -> bool:
+    """Whether it is one of the book's horizontal or vertical shifts."""
+    return term.name.startswith(("SH", "SV"))
+
+
 def capped(model: Model) -> list[Term]:
     """The curvature factors that the model holds at 1."""
     return [term for term, equation in model.equations.items() if term.name in CURVATURES and equation.expr.func is Min]
@@ -88,7 +93,7 @@ def _curve(output: Term, combined: Term, slip: Condition, iso_sign: int, stiffne
         C=Term(f"C{axis}", "1", f"shape factor of {output}"),
         D=Term(f"D{axis}", output.si, f"peak value of {output}"),
         E=Term(f"E{axis}", "1", f"curvature factor of {output}"),
-        K=Term(stiffness, output.si + per_slip, meaning),
+        K=Term(stiffness, output.si + per_slip, meaning).typeset(f"K_{{{axis}{slip.notation}}}"),
         SH=Term(f"SH{axis}", slip.si, f"horizontal shift of {output}"),
         SV=Term(f"SV{axis}", output.si, f"vertical shift of {output}"),
     )
@@ -103,5 +108,5 @@ CURVE_OF = {term.name: curve for curve in CURVES for term in (curve.combined, cu
 
 mux = Term("mux", "1", "longitudinal friction coefficient")
 muy = Term("muy", "1", "lateral friction coefficient")
-Gxa = Term("Gxa", "1", "share of Fx0 that combined slip leaves")
-Gyk = Term("Gyk", "1", "share of Fy0 that combined slip leaves")
+Gxa = Term("Gxa", "1", "share of Fx0 that combined slip leaves").typeset(r"G_{x\alpha}")
+Gyk = Term("Gyk", "1", "share of Fy0 that combined slip leaves").typeset(r"G_{y\kappa}")

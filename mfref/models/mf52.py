@@ -15,11 +15,13 @@ from mfref.symbolic import Again, Coefficient, Edit, Equation, Hook, as_written,
 SOURCE = f"MF 5.2, as in {MFEVAL}"
 
 # Here the load stands before the bracket, so the exponent is one less than in 6.x.
-QSY7 = Coefficient("QSY7", "1", "My, exponent of load beyond the first", 0, bounds=k.QSY7.bounds)
+QSY7 = Coefficient("QSY7", "1", "My, exponent of load beyond the first", 0, bounds=k.QSY7.bounds).typeset(
+    k.QSY7.notation
+)
 
-Kya_upright = Hook("Kya_upright", "N/rad", "Kya without camber or spin")
-qa1 = Hook("qa1", "1", "patch length, by root of load")
-qa2 = Hook("qa2", "1", "patch length, by load")
+Kya_upright = Hook("Kya_upright", "N/rad", "Kya without camber or spin").typeset(r"K_{y\alpha,\gamma=\varphi=0}")
+qa1 = Hook("qa1", "1", "patch length, by root of load").typeset("q'_{a1}")
+qa2 = Hook("qa2", "1", "patch length, by load").typeset("q'_{a2}")
 
 # Most programs do not read these from an MF 5.2 file, so a fit leaves them alone.
 _SINCE_MF61 = """PPX1 PPX2 PPX3 PPX4 RBX3 PEY5 PKY4 PKY5 PPY1 PPY2 PPY3 PPY4 PPY5 RBY4 QDZ10 QDZ11 PPZ1 PPZ2 PPMX1
@@ -43,7 +45,7 @@ with as_written():
             (k.PHY3 * Kya_upright + Fz * (k.PVY3 + k.PVY4 * dfz) * lmuy_shift) * k.LKYC * k.LKYG,
             f"{SOURCE}, mended",
         ),
-        Again(Kya_upright, Y.K, OURS, at=UPRIGHT, suffix="_g0"),
+        Again(Kya_upright, Y.K, OURS, at=UPRIGHT, suffix="_g0", subscript=r"\gamma=\varphi=0"),
         Equation(Fy_trail, Fy - forces.SVyk, SOURCE),
         Equation(
             moments.My_rolling,

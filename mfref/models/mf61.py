@@ -14,7 +14,7 @@ from mfref.models.mf.state import R0, Fz0, dfz, dpi, gamma_star, zeta
 from mfref.models.version import Variant
 from mfref.symbolic import Again, Edit, Equation, Hook, as_written
 
-Fy0_spun = Hook("Fy0_spun", "N", "Fy0 without camber, but with spin")
+Fy0_spun = Hook("Fy0_spun", "N", "Fy0 without camber, but with spin").typeset(r"F_{y0,\gamma=0}")
 
 with as_written():
     _PATCH_LOAD = radii.Fz_patch / (radii.Cz * R0)
@@ -47,7 +47,7 @@ with as_written():
         Variant(
             "upright-trail-force",
             "the force on the trail takes Gyk without camber too",
-            (Again(Fy_trail, Gyk * Fy0, book("4.E74"), at=UPRIGHT, suffix="_g0"),),
+            (Again(Fy_trail, Gyk * Fy0, book("4.E74"), at=UPRIGHT, suffix="_g0", subscript=r"\gamma=\varphi=0"),),
             departures.TRAIL_FORCE,
         ),
         Variant("rolling-by-load", "My scales by Fz, not FNOMIN", (Edit(My_rolling, {-R0 * Fz0: -R0 * Fz}, BOOK),)),
@@ -61,7 +61,7 @@ with as_written():
             group=departures.TRAIL_FORCE,
             together={
                 "turn-slip": (
-                    Again(Fy0_spun, Fy0, MFEVAL, at={gamma_star: 0}, suffix="_spin"),
+                    Again(Fy0_spun, Fy0, MFEVAL, at={gamma_star: 0}, suffix="_spin", subscript=r"\gamma=0"),
                     Equation(Fy_trail, Gyk * Fy0_spun, MFEVAL),
                 )
             },

@@ -20,7 +20,7 @@ from mfref.symbolic.substitution import substitute
 rho_free = Term("rho_free", "m", "deflection without camber")
 rho_camber = Term("rho_camber", "m", "deflection from camber")
 rho_least = Term("rho_least", "m", "the least deflection")
-SFyg = Term("SFyg", "N", "lateral force of least deflection")
+SFyg = Term("SFyg", "N", "lateral force of least deflection").typeset(r"S_{Fy\gamma}")
 
 with as_written():
     _EXCESS_LOAD = stiffening * Fz0 * (qFz1 * (deflection / R0) + k.Q_FZ2 * (deflection / R0) ** 2) - Fz

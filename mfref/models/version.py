@@ -84,6 +84,8 @@ class Version:
     """The default method of combined slip needs these. A set with none of them gets the friction ellipse."""
     weight_shifts: tuple[Coefficient, ...] = ()
     """With these, one slip can raise the other's force."""
+    rare_factors: tuple[Coefficient, ...] = ()
+    """Scaling factors that few sets use. A printed formula leaves out those that are neutral."""
     special_values: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)
     """Where the equations have a branch or a 0/0 in an input, besides its default and the ends of its range."""
     default_inputs: Mapping[str, tuple[Coefficient, ...]] = field(default_factory=dict)
@@ -121,6 +123,11 @@ class Version:
     def keys(self) -> Mapping[str, Coefficient]:
         """The coefficients under every spelling."""
         return {**self.coefficients, **{other: self.coefficients[name] for name, other in self.spellings.items()}}
+
+    @property
+    def scaling_factors(self) -> list[Coefficient]:
+        sections = self.tir.sections if self.tir else {}
+        return [key for name, key in self.coefficients.items() if sections.get(name) == "SCALING_COEFFICIENTS"]
 
     @property
     def input_symbols(self) -> tuple[Condition, ...]:

@@ -15,6 +15,7 @@ from mfref.numeric.kernels import traceable_kernel, with_parameters
 
 Tensor = Any
 """An array, a tracer or a symbol of the library."""
+Step = Callable[..., tuple[Tensor]]
 Operations = Mapping[str, Callable[..., Tensor]]
 
 # A traced loop cannot stop early. The radii settle in 3 to 8 steps, and a last step this small, which single
@@ -75,9 +76,30 @@ def _jax(function: Function) -> Callable[..., tuple[Tensor, ...]]:
     import jax
     import jax.numpy as jnp
 
-    kernel = _kernel(function, {name: getattr(jnp, name) for name in (*_SAME_NAME, "pow", "where")})
+    # Unrolled steps would take minutes to compile, so the root is a loop with a derivative of its own.
+    def looped(step: Step, start: Tensor, *captured: Tensor) -> Tensor:
+        x = jnp.broadcast_to(start, jnp.broadcast_shapes(*map(jnp.shape, (start, *captured))))
+        return jax.lax.fori_loop(0, _ROOT_STEPS, lambda _, x: x - step(x, *captured)[0], x)
 
-    @jax.jit
+    def implicitly(step: Step, given: tuple[Tensor, ...], changes: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
+        x = root(step, *given)
+        _, by_root = jax.jvp(lambda x: step(x, *given[1:])[0], [x], [jnp.ones_like(x)])
+        _, by_others = jax.jvp(lambda *captured: step(x, *captured)[0], given[1:], changes[1:])
+        return x, -by_others / by_root
+
+    # JAX's own rule squares the divisor, which overflows single precision at the origin of combined slip.
+    def divided(given: tuple[Tensor, Tensor], changes: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        quotient = divide(*given)
+        return quotient, (changes[0] - quotient * changes[1]) / given[1]
+
+    divide = jax.custom_jvp(lambda x, y: x / y)
+    divide.defjvp(divided)
+    root = jax.custom_jvp(looped, nondiff_argnums=(0,))
+    root.defjvp(implicitly)
+    operations = {name: getattr(jnp, name) for name in (*_SAME_NAME, "pow", "where")}
+    kernel = _kernel(function, {**operations, "root": root, "divide": divide})
+
+    @jax.jit  # type: ignore[untyped-decorator]
     def traced(*arrays: Tensor) -> tuple[Tensor, ...]:
         dtype, shape = jnp.result_type(float, *arrays), jnp.broadcast_shapes(*(array.shape for array in arrays))
         results = kernel(*(array.astype(dtype) for array in arrays))
@@ -121,6 +143,12 @@ def _casadi(function: Function) -> Callable[..., Any]:
     return casadi.Function("tyre", symbols, results, inputs, outputs)
 
 
+def _unrolled(step: Step, x: Tensor, *captured: Tensor) -> Tensor:
+    for _ in range(_ROOT_STEPS):
+        x = x - step(x, *captured)[0]
+    return x
+
+
 def _kernel(function: Function, library: Operations) -> Callable[..., tuple[Tensor, ...]]:
     # Merged factors could leave the range of single precision.
     lowered = function.lowered((False,) * len(function.arguments), "none", merge_factors=False)
@@ -133,7 +161,8 @@ def _operations(library: Operations) -> Operations:
     Where a slope would be infinite the function is given a harmless argument, since 0 times infinity is NaN even in
     a branch that is not taken.
     """
-    sign, choose, like = library["sign"], library["where"], library.get("like", lambda value, other: value)
+    sign, choose = library["sign"], library["where"]
+    like: Callable[..., Tensor] = library.get("like", lambda value, other: value)
 
     def where(test: Tensor, then: Tensor, otherwise: Tensor, x: Tensor) -> Tensor:
         return choose(test, *[like(y, x) if isinstance(y, float) else y for y in (then, otherwise)])
@@ -161,11 +190,11 @@ def _operations(library: Operations) -> Operations:
         size = x * x + y * y
         return library["atan2"](like(y, size) if isinstance(y, float) else y, if_zero(size, 1.0, x))
 
-    def newton(step: Callable[..., tuple[Tensor]], x: Tensor, *captured: Tensor) -> Tensor:
-        x = like(x, captured[0]) if isinstance(x, float) and captured else x
-        for _ in range(_ROOT_STEPS):
-            (change,) = step(x, *captured)
-            x = x - change
+    def newton(step: Step, start: Tensor, *captured: Tensor) -> Tensor:
+        x = library.get("root", _unrolled)(
+            step, like(start, captured[0]) if isinstance(start, float) and captured else start, *captured
+        )
+        (change,) = step(x, *captured)
         return if_negative(_ROOT_TOLERANCE * x * sign(x) - change * sign(change), math.nan, x)
 
     return {

@@ -114,7 +114,7 @@ class CompiledFunction(Function):
                 # The last vector overlaps the one before, so none reaches past the end.
                 start = builder.select(builder.icmp_signed("<", index, last), index, last)
 
-                def place(array):  # type: ignore[no-untyped-def]
+                def place(array: cgutils.Structure) -> ir.Value:
                     return builder.bitcast(builder.gep(array.data, [start]), emitter.type.as_pointer())
 
                 for node, array in zip(arguments, inputs, strict=True):
@@ -166,7 +166,7 @@ def _readable(value: Numbers, is_array: bool) -> Numbers:
     return view
 
 
-@numba.njit
+@numba.njit  # type: ignore[untyped-decorator]
 def _flat(value: Numbers, shape: tuple[int, ...]) -> Array:
     points = np.broadcast_to(np.asarray(value), shape)
     flat = np.ones(max(points.size, _LANES))

@@ -14,6 +14,7 @@ from mfref.symbolic.functions import Branch, nonzero
 from mfref.symbolic.substitution import number
 
 _IDENTITY = {Add: S.Zero, Mul: S.One, Min: S.Infinity, Max: S.NegativeInfinity}
+_NEUTRAL = frozenset({S.Zero, S.One})
 
 
 def folded(
@@ -23,14 +24,16 @@ def folded(
 
     Every other value keeps its name, unless it is `unnamed`, and what is left keeps its order.
     """
-    folding, definitions = _Folding(values, unnamed), {}
+    folding, definitions = Folding(values, unnamed), {}
     with np.errstate(all="ignore"):
         for equation in equations:
             definitions[equation.term] = folding.equation(equation)
     return definitions
 
 
-class _Folding:
+class Folding:
+    """Remembers what is known of each term, as it goes through the equations."""
+
     def __init__(self, values: Mapping[Named, float], unnamed: Collection[Named]) -> None:
         self.values: dict[Expr, float] = dict(values)
         self.done: dict[Expr, Expr] = {
@@ -63,7 +66,8 @@ class _Folding:
                 return first if test else S.One
             return self.fold(expr.args[1 if expr.condition(S(test)) else 2])
         parts = [self.fold(part) for part in expr.args]
-        result = expr if all(map(is_, parts, expr.args)) else _without_idle_parts(expr, parts)
+        is_same = all(map(is_, parts, expr.args)) and _NEUTRAL.isdisjoint(parts)
+        result = expr if is_same else _without_idle_parts(expr, parts)
         if not result.args or None in map(self.value, result.args):
             return result
         value = self.values[result] = float(walk(result, self.values))

@@ -39,7 +39,9 @@ def traceable_kernel(
     arguments: Sequence[Node], results: Sequence[Operand], functions: Mapping[str, object]
 ) -> Callable[..., tuple[Any, ...]]:
     """A function of whatever has arithmetic. It calls these functions for every other operation."""
-    arithmetic = {name: _FLOATS.forms[name] for name in ("add", "subtract", "multiply", "divide")}
+    arithmetic = {
+        name: _FLOATS.forms[name] for name in ("add", "subtract", "multiply", "divide") if name not in functions
+    }
     return _Source(
         arguments, results, _Dialect(arithmetic, {"inf": math.inf, "nan": math.nan, **functions})
     ).returning()

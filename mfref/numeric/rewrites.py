@@ -113,7 +113,8 @@ def _cos(x: _X) -> _X:
 def _tan(x: _X) -> _X:
     rest, _ = _half_turns(x)
     # Near 90 degrees the cosine must be right to its own last place, so it is the sine of what is missing.
-    return _odd("sin", rest) / _odd("sin", _PI[0] / 2 - rest.then("Abs") + _PI[1] / 2)
+    turns = (x * (1 / math.pi) - 0.5).rounded() + 0.5
+    return _odd("sin", rest) / _odd("sin", (x - turns * _PI[0] - turns * _PI[1]).then("Abs"))
 
 
 def _exp(x: _X) -> _X:
@@ -126,7 +127,8 @@ def _exp(x: _X) -> _X:
 
 def _series(function: Callable[[_X], _X]) -> Callable[[Graph, Value], Value]:
     def rewrite(graph: Graph, x: Value) -> Value:
-        assert isinstance(node := graph.operand(x), Node)
+        node = graph.operand(x)
+        assert isinstance(node, Node)
         return Value(1.0, function(_X(graph, node)).node)
 
     return rewrite

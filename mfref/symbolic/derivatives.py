@@ -4,17 +4,21 @@ The rule at kinks: at a corner (abs, min, max) the slope is the mean of its two 
 is the slope of the branch that gives the value. Where it would be infinite (a root of 0) it is 0.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from sympy import Abs, Add, Expr, Max, Min, Mul, Pow, S, acos, atan2, log, sqrt
+from sympy import Abs, Add, Dummy, Expr, Max, Min, Mul, Pow, S, acos, atan2, log, sqrt
 
 from mfref.symbolic.equations import Equation, Implicit
 from mfref.symbolic.functions import Branch, if_zero, nonzero, sgn
 from mfref.symbolic.model import Model
+from mfref.symbolic.substitution import substitute_as_written
 from mfref.symbolic.symbols import Hook, Named, Term
 from mfref.units.text import quotient
 
 _SOURCE = "chain rule"
+# An argument of more symbols than this gets a name, since its derivative would repeat it.
+_LONG_ARGUMENT = 5
 
 
 def partial(expr: Expr, symbol: Named) -> Expr:
@@ -58,7 +62,9 @@ def _is_above_zero(expr: Expr) -> bool:
 
 def slope_term(of: Named, by: Named) -> Term:
     """The term that `differentiated` defines as the derivative of one symbol by another."""
-    return Term(f"d{of}_d{by}", quotient(of.si, by.si), f"derivative of {of} by {by}")
+    term = Term(f"d{of}_d{by}", quotient(of.si, by.si), f"derivative of {of} by {by}")
+    term.slope_of = (*(getattr(of, "slope_of", ()) or [of]), by)
+    return term
 
 
 def differentiated(model: Model, outputs: Sequence[Named], by: Sequence[Named]) -> Model:
@@ -72,6 +78,67 @@ def differentiated(model: Model, outputs: Sequence[Named], by: Sequence[Named]) 
     wanted = [(slope_term(of, symbol), slopes.get((of, symbol), S.Zero)) for of in outputs for symbol in by]
     results = [Equation(term, expr, _SOURCE, generated=True) for term, expr in wanted]
     return model.with_equations([*chain.steps, *results])
+
+
+def in_steps(equations: Sequence[Equation], outputs: Sequence[Term], by: Named) -> dict[Term, Equation]:
+    """For reading: the equations, each followed by its derivative with the factors in their written order."""
+    steps: dict[Term, Equation] = {}
+    slopes: dict[Named, Expr] = {by: S.One}
+    parts: dict[Expr, Term] = {}
+    taken = {symbol.name for equation in equations for symbol in (equation.term, *equation.uses)}
+
+    def with_parts(expr: Expr) -> Expr:
+        if not expr.args or slopes.keys().isdisjoint(expr.free_symbols):
+            return expr
+        first, *others = map(with_parts, expr.args)
+        is_call = (expr.is_Function and not others) or (expr.is_Pow and not expr.exp.is_Integer)
+        if is_call and leaves(first) > _LONG_ARGUMENT:
+            if first not in parts:
+                taken.add(name := next(f"w{n}" for n in range(1, len(taken) + 2) if f"w{n}" not in taken))
+                parts[first] = Term(name, "1", "part of a formula")
+                parts[first].is_part = True
+                add(Equation(parts[first], first, _SOURCE, generated=True))
+            first = parts[first]
+        return expr.func(first, *others, evaluate=False)
+
+    def add(equation: Equation) -> None:
+        term, slope = equation.term, _written_slope(equation.written, slopes)
+        if isinstance(equation, Implicit) and slope is not S.Zero:
+            by_root = Pow(_written_slope(equation.written, {term: S.One}), -1, evaluate=False)
+            slope = Mul(-1, slope, by_root, evaluate=False)
+        steps[term] = equation
+        if slope is not S.Zero or term in outputs:
+            slopes[term] = slope_term(term, by)
+            steps[slopes[term]] = Equation(slopes[term], slope, _SOURCE, generated=True)
+
+    for equation in equations:
+        is_root = isinstance(equation, Implicit)
+        add(equation if is_root else replace(equation, written=with_parts(equation.written), generated=True))
+    return steps
+
+
+def leaves(expr: Expr) -> int:
+    """How many symbols and numbers it is written with."""
+    return sum(map(leaves, expr.args)) or 1
+
+
+def _written_slope(expr: Expr, slopes: Mapping[Named, Expr]) -> Expr:
+    if not expr.args:
+        return slopes.get(expr, S.Zero)
+    inner = [_written_slope(argument, slopes) for argument in expr.args]
+    if isinstance(expr, Branch):
+        return inner[1] if inner[1] == inner[2] else expr.func(expr.args[0], *inner[1:], evaluate=False)
+    summands = []
+    for index, slope in ((index, slope) for index, slope in enumerate(inner) if slope is not S.Zero):
+        if expr.is_Add or expr.is_Mul:
+            factors = (*expr.args[:index], slope, *expr.args[index + 1 :]) if expr.is_Mul else (slope,)
+        else:
+            stand_ins = [part if part.is_Number else Dummy(real=True) for part in expr.args]
+            outer = _outer(expr.func(*stand_ins, evaluate=False), index)
+            factors = substitute_as_written(outer, dict(zip(stand_ins, expr.args, strict=True))), slope
+        if S.Zero not in factors:
+            summands.append(Mul(*factors, evaluate=False))
+    return Add(*summands, evaluate=False)
 
 
 class _Chain:

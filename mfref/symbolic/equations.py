@@ -97,6 +97,8 @@ class Again(Equation):
 
     at: Mapping[Named, Expr]
     suffix: str
+    subscript: str = ""
+    """What their notation gains, in LaTeX. By default the suffix."""
 
     def check(self, *, angles: bool) -> None:
         super().check(angles=angles)

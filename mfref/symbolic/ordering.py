@@ -7,7 +7,7 @@ from sympy import Expr, S
 from mfref.errors import ModelError
 from mfref.symbolic.equations import Again, Equation, Implicit
 from mfref.symbolic.substitution import substitute
-from mfref.symbolic.symbols import Hook, Named, Term
+from mfref.symbolic.symbols import Hook, Named, Term, subscripted
 
 Definitions = Mapping[Term, Equation]
 
@@ -72,6 +72,7 @@ def _copied(again: Again, definitions: Definitions, copies: dict[tuple[Term, Exp
                 changed, Hook(old.name + again.suffix, old.unit, f"{old.meaning}, for {again.term}")
             )
             copy.term.original = old
+            copy.term.typeset(subscripted(old.notation, again.subscript or again.suffix.strip("_")))
             changed[old] = copies.setdefault((old, copy.expr), copy.term)
             added[copy.term] = copy
     return added | {again.term: Equation(again.term, substitute(again.expr, changed), again.source, generated=True)}

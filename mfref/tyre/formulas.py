@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from sympy import Expr, Matrix, latex
+from sympy import Expr, Matrix
 
 from mfref.errors import NameLookupError, RangeError, UsageError, quoted
 from mfref.numeric.function import lacking
-from mfref.symbolic import Coefficient, Equation, Input, Model, Named, Term
+from mfref.symbolic import Coefficient, Input, Model, Named
 from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.substitution import cancel_guards, number
+from mfref.tyre.derivation import Derivation
 from mfref.tyre.evaluator import Evaluator
 from mfref.tyre.limits import Limits
 from mfref.tyre.results import Slopes
@@ -23,8 +24,8 @@ class Formula:
     """A term, or a derivative of one. Symbols stand for SI values in the tyre's axes."""
 
     def __init__(self, limits: Limits, of: str | Named, by: Sequence[str | Named] = ()) -> None:
-        self._limits, self._setup = limits, limits.setup
-        self.model, self.term = self._setup.model, _term(limits, of)
+        self._limits, self._setup, self._asked = limits, limits.setup, (of, by)
+        self.model, self.term = self._setup.model, self._setup.term(of)
         for symbol in map(self._setup.symbol, by):
             self.model = _differentiated(self.model, (self.term,), (symbol,))
             self.term = slope_term(self.term, symbol)
@@ -43,34 +44,21 @@ class Formula:
         if fixed and not expand:
             raise UsageError("Named terms hide the inputs, so at= needs expand=True.")
         values = {symbol: self._fixed(symbol, given) for symbol, given in fixed.items()}
-        return self.written(values, expand=expand, symbolic=symbolic)
+        for symbol, value in values.items():
+            if isinstance(symbol, Input) and (fault := self._limits.fault(symbol.name, value, 1.0)):
+                raise RangeError(f"{symbol} ({symbol.meaning}): {fault}")
+        known = {} if symbolic else self._setup.binding.values
+        numbers = {symbol: number(value) for symbol, value in (*known.items(), *values.items())}
+        expr = self.model.expanded(self.term, numbers, () if expand else self._setup.model.equations)
+        if not symbolic and (absent := [symbol for symbol in expr.free_symbols if isinstance(symbol, Coefficient)]):
+            raise lacking({self.term: absent}, self._setup.binding.withheld)
+        return cancel_guards(expr) if at else expr
 
     def _fixed(self, symbol: Named, given: object) -> float:
         value = in_si(given, symbol.si)
         if not isinstance(value, float) or not math.isfinite(value):
             raise UsageError(f"at= needs one finite value of {symbol}. For arrays, call the formula instead.")
         return value
-
-    def written(self, at: Mapping[Named, float], *, expand: bool, symbolic: bool) -> Expr:
-        """`expression`, with `at` in SI numbers."""
-        for symbol, value in at.items():
-            if isinstance(symbol, Input) and (fault := self._limits.fault(symbol.name, value, 1.0)):
-                raise RangeError(f"{symbol} ({symbol.meaning}): {fault}")
-        keep = () if expand else self._setup.model.equations
-        expr = self.model.expanded(self.term, self._values(at, symbolic=symbolic), keep)
-        if not symbolic and (absent := [symbol for symbol in expr.free_symbols if isinstance(symbol, Coefficient)]):
-            raise lacking({self.term: absent}, self._setup.binding.withheld)
-        return cancel_guards(expr) if at else expr
-
-    def definitions(self, expr: Expr, at: Mapping[Named, float], *, symbolic: bool) -> list[Equation]:
-        """The equations of the named terms that remain in an expression, in order of evaluation."""
-        values = self._values(at, symbolic=symbolic)
-        terms = sorted(expr.free_symbols, key=str)
-        return [equation.substituted(values) for equation in self._setup.model.needed(terms, values)]
-
-    def _values(self, at: Mapping[Named, float], *, symbolic: bool) -> dict[Named, Expr]:
-        known = {} if symbolic else self._setup.binding.values
-        return {symbol: number(value) for symbol, value in (*known.items(), *at.items())}
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -81,10 +69,10 @@ class Formula:
         return quantity(value, self.unit, kind)
 
     def __repr__(self) -> str:
-        return f"{self.term} [{self.unit}] = {self.expression(expand=False, symbolic=True)}"
+        return repr(Derivation(self._limits, *self._asked))
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {latex(self.expression(expand=False, symbolic=True))}$"
+        return Derivation(self._limits, *self._asked)._repr_latex_()
 
 
 class Jacobian:
@@ -92,7 +80,7 @@ class Jacobian:
 
     def __init__(self, limits: Limits, outputs: Sequence[str | Named], by: Sequence[str | Named]) -> None:
         self._limits = limits
-        self.outputs = tuple(dict.fromkeys(_term(limits, name) for name in _names(outputs)))
+        self.outputs = tuple(dict.fromkeys(limits.setup.term(name) for name in _names(outputs)))
         self.by = tuple(dict.fromkeys(map(limits.setup.symbol, _names(by))))
         self.model: Model = _differentiated(limits.setup.model, self.outputs, self.by)
         self.terms = {(of.name, by.name): slope_term(of, by) for of in self.outputs for by in self.by}
@@ -117,17 +105,13 @@ class Jacobian:
     def __repr__(self) -> str:
         return f"<Jacobian of {list(self.outputs)} by {list(self.by)}>"
 
+    def _repr_latex_(self) -> str:
+        rows = (" & ".join(rf"\displaystyle {slope_term(of, by).notation}" for by in self.by) for of in self.outputs)
+        return "$$\n\\begin{pmatrix}\n" + " \\\\[2ex]\n".join(rows) + "\n\\end{pmatrix}\n$$"
+
 
 def _names(given: str | Named | Sequence[str | Named]) -> Sequence[str | Named]:
     names = [given] if isinstance(given, str | Named) else list(given)
     if not names:
         raise UsageError("A Jacobian needs at least one output and one input or coefficient.")
     return names
-
-
-def _term(limits: Limits, name: str | Named) -> Term:
-    symbol = limits.setup.symbol(name)
-    if not isinstance(symbol, Term):
-        kind = "an input" if isinstance(symbol, Input) else "a coefficient"
-        raise UsageError(f"{symbol} is {kind}, and has no equation. Name an output or a term, such as Fx0.")
-    return symbol

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import NameLookupError, UsageError, quoted
+from mfref.notebook import html_table
 from mfref.units.gate import Magnitude, Quantity, Registry, quantity
 
 Key = TypeVar("Key")
@@ -55,16 +56,26 @@ class Results(Mapping[Key, Quantity]):
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._layout, self._values, None)
 
-    def __repr__(self) -> str:
+    def _shown(self, key: Key) -> str:
         # Mpmath's numbers take no format, and their digits are what was asked for.
-        style = "~" if any(hasattr(value, "_mpf_") for value in self._values) else "~.6g"
-        return f"Results({', '.join(f'{key}={value:{style}}' for key, value in self.items())})"
+        return f"{self[key]:{'~' if hasattr(self._values[0], '_mpf_') else '~.6g'}}"
+
+    def __repr__(self) -> str:
+        return f"Results({', '.join(f'{key}={self._shown(key)}' for key in self)})"
+
+    def _repr_html_(self) -> str:
+        return html_table((key, self._shown(key)) for key in self)
 
 
 class Slopes(Results[tuple[str, str]]):
     """The values of a Jacobian, as `J["Fy", "alpha"]`."""
 
     __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        outputs, columns = (dict.fromkeys(names) for names in zip(*self._layout, strict=True))
+        rows = ([output, *(self._shown((output, by)) for by in columns)] for output in outputs)
+        return html_table(rows, head=["", *(f"by {by}" for by in columns)])
 
     def matrix(self) -> NDArray[np.float64]:
         """Plain numbers in SI units, of the shape (..., outputs, inputs)."""

@@ -14,7 +14,7 @@ from mfref.numeric.function import lacking
 from mfref.numeric.operations import Array
 from mfref.parameters import ParameterSet
 from mfref.parameters.binding import bind
-from mfref.symbolic import Equation, Model, Named, Term, if_negative
+from mfref.symbolic import Equation, Input, Model, Named, Term, if_negative
 
 if TYPE_CHECKING:
     from mfref.formats.tables import Table
@@ -102,6 +102,12 @@ class Setup:
             advice = suggestion(text, dict.fromkeys(known))
             raise NameLookupError(f"{self.name} ({self.version.title}) has nothing named {quoted(text)}. {advice}")
         return found
+
+    def term(self, name: str | Named) -> Term:
+        if not isinstance(symbol := self.symbol(name), Term):
+            kind = "an input" if isinstance(symbol, Input) else "a coefficient"
+            raise UsageError(f"{symbol} is {kind}, and has no equation. Name an output or a term, such as Fx0.")
+        return symbol
 
     def constants(self, given: Iterable[Named] = ()) -> dict[Named, float]:
         """The coefficients, and the defaults of inputs, but for the symbols that are given."""

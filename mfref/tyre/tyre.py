@@ -12,12 +12,15 @@ from sympy import Expr
 from mfref.errors import RangeError, UsageError
 from mfref.formats.files import PathLike
 from mfref.formats.parameter_files import write_parameters
+from mfref.notebook import html_table
 from mfref.symbolic import Named
 from mfref.tyre.audit import Remark, audit
+from mfref.tyre.derivation import Derivation
 from mfref.tyre.exact import precisely
 from mfref.tyre.formulas import Formula, Jacobian
 from mfref.tyre.in_si import SiTyre
 from mfref.tyre.landmarks import Peak
+from mfref.tyre.limits import shown
 from mfref.tyre.results import Results
 from mfref.units.gate import Quantity
 
@@ -35,6 +38,19 @@ class Tyre:
 
     def __repr__(self) -> str:
         return f"<Tyre {self._si.title}>"
+
+    def _repr_html_(self) -> str:
+        si = self._si
+        ranges = (f"{name} {shown(name, low)} to {shown(name, high)}" for name, (low, high) in si.ranges.items())
+        facts = {
+            "Description": self.parameters.description,
+            "Source": self.parameters.source,
+            "Changes": "; ".join(self.parameters.changes),
+            "Inputs": ", ".join(self.inputs),
+            "Outputs": ", ".join(self.outputs),
+            "Fitted for": ", ".join(ranges),
+        }
+        return html_table([row for row in facts.items() if row[1]], caption=si.title)
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -74,6 +90,38 @@ class Tyre:
     def derivative(self, name: str, *by: str | Named) -> Formula:
         """A term differentiated by each of the inputs or coefficients in turn. Call it, or read its `.expr`."""
         return self._si.derivative(name, *by)
+
+    def formula(
+        self,
+        name: str,
+        *by: str | Named,
+        at: Mapping[str, object] | None = None,
+        unit_scaling: bool = False,
+        nominal_pressure: bool = False,
+        no_shifts: bool = False,
+        guards: bool = False,
+        numbers: bool = False,
+        expand: bool | None = None,
+    ) -> Derivation:
+        """A term, its derivative or a named stiffness, for reading. Print it, or take its `.latex`.
+
+        at: a value for any input or coefficient, or the name of a coefficient, as in {"p": "NOMPRES", "LKY": 1}.
+        unit_scaling, nominal_pressure, no_shifts: scaling factors are 1; pressure is nominal; shifts are 0.
+        guards: keep the numerical guards, limits and fading. numbers: put in the set's coefficients, in SI.
+        expand: True writes out every term, and False keeps every name.
+        """
+        return Derivation(
+            self._si.limits,
+            name,
+            by,
+            at=at,
+            unit_scaling=unit_scaling,
+            nominal_pressure=nominal_pressure,
+            no_shifts=no_shifts,
+            guards=guards,
+            numbers=numbers,
+            expand=expand,
+        )
 
     def jacobian(self, outputs: Sequence[str], by: Sequence[str]) -> Jacobian:
         """Every derivative of the outputs by the inputs or coefficients, computed together."""

@@ -46,7 +46,12 @@ def values_of(function, backend, columns):
     if backend == "math":
         return np.transpose([tupled(function)(*row) for row in zip(*columns, strict=True)])
     with in_precision(backend, np.float64):
-        return np.array([np.ravel(np.array(x).tolist()) for x in tupled(function)(*(row(backend, x) for x in columns))])
+        return np.array(
+            [
+                np.ravel(x.full() if backend == "casadi" else x.tolist())
+                for x in tupled(function)(*(row(backend, x) for x in columns))
+            ]
+        )
 
 
 def row(backend, column):

@@ -60,7 +60,7 @@ def test_the_gate_and_the_ranges_hold():
     with pytest.warns(mfref.RangeWarning):
         compiled().evaluate("Fx", Fz=Q(4, "kN"), gamma=Q(60, "deg"))
     with pytest.raises(mfref.RangeError, match="no solution"):
-        compiled("dense62").evaluate("Re", Fz=Q([4] * 20, "kN"), Vx=Q(1e5, "m/s"))
+        compiled("dense62").evaluate("Rl", Fz=Q([4000] * 19 + [10], "N"), gamma=Q(10, "deg"))
 
 
 def test_copies_stay_compiled():

@@ -1,12 +1,19 @@
 """The generated part of each model's page: its symbols, equations, variants and ranges."""
 
+import re
+from functools import cache
 from itertools import combinations
 
 import mfref
 from mfref.formats.parameter_files import bundled_names
 from mfref.models import version_named
-from mfref.symbolic import Again, Implicit
+from mfref.models.common import OUTPUTS
+from mfref.models.mf import book
+from mfref.symbolic import Again, Equation, Guard, Hook, Implicit
+from mfref.symbolic.printing import aligned, as_text
+from mfref.symbolic.substitution import substitute_as_written
 from mfref.tyre import load_si
+from mfref.tyre.derivation import is_idle, stated_as_written, tidied, typeset, unguarded
 
 MARK = "<!-- Everything below is generated from the model. -->"
 
@@ -17,11 +24,16 @@ def page(name, old):
     parts = [
         old.partition(MARK)[0] + MARK,
         "## Inputs",
-        _table(["Input", "Unit", "Meaning"], [(f"`{s}`", s.si, s.meaning) for s in version.input_symbols]),
+        _table(
+            ["Input", "Symbol", "Unit", "Meaning"],
+            [(f"`{s}`", _symbol(s), s.si, s.meaning) for s in version.input_symbols],
+        ),
         "## Valid range",
         *_ranges(version),
-        "## Equations",
-        "In SI units and the set's own axes; see [the notation](../conventions.md#notation).",
+        *_mathematics(version),
+        "## Equations for programs",
+        "These are complete: with every guard, and with the terms that only a variant gives work. They are in SI units "
+        "and the set's own axes; see [the notation](../conventions.md#notation).",
         _equations(stated(version).values()),
         *_variants(version),
         "## Coefficients",
@@ -31,8 +43,78 @@ def page(name, old):
     return "\n\n".join(parts) + "\n"
 
 
+@cache
 def stated(version, *variants):
-    return {term: version.safeguarded(equation) for term, equation in version.physics(variants).items()}
+    equations = stated_as_written(version, variants, safeguards=True)
+    return {equation.term: equation for equation in equations}
+
+
+def readable(version, *variants):
+    """The physics alone, in the order of the sources. A hook that does nothing is gone, and so is its line."""
+    equations = [unguarded(equation) for equation in stated_as_written(version, variants, safeguards=False)]
+    idle, before = {}, None
+    while idle != before:
+        before = idle
+        equations = [item.with_expr(tidied(substitute_as_written(item.written, before))) for item in equations]
+        idle = {item.term: item.written for item in equations if _says_nothing(item)}
+    kept = [item for item in equations if item.term not in idle and not _is_secant_step(item)]
+    results = [item.term for item in kept if not (isinstance(item.term, Hook) or item.written.is_Number)]
+    used = {*results, *OUTPUTS}
+    for _ in kept:
+        used = used.union(*(item.uses for item in kept if item.term in used))
+    return {item.term: item for item in _in_the_order_of_the_book(kept) if item.term in used}
+
+
+def _in_the_order_of_the_book(equations):
+    """What a version adds comes last in the model, and goes before the first equation with a higher number."""
+    ordered, numbers = [], {}
+    for equation in equations:
+        found = re.search(r"\(4\.E(\d+)", equation.source)
+        numbers[equation.term] = number = int(found[1]) if found else 0
+        later = [index for index, other in enumerate(ordered) if numbers[other.term] > number > 0]
+        ordered.insert(later[0] if later else len(ordered), equation)
+    return ordered
+
+
+def _says_nothing(equation):
+    """An output keeps its line, and so does a factor that is 0 or 1 in this model."""
+    term, expr = equation.term, equation.written
+    is_mere_name = isinstance(term, Hook | Guard) or not (term in OUTPUTS or expr.is_Number)
+    return type(equation) is Equation and is_mere_name and is_idle(term, expr)
+
+
+def row(equation):
+    left, lines = typeset(equation)
+    if isinstance(equation, Again):
+        lines[-1] += rf"\ \text{{at }}{equation.subscript}"
+    if numbered := equation.source.startswith(book("")[:-2]) and re.search(r"\((.*?)\)", equation.source):
+        lines[-1] += rf" \qquad \text{{({numbered[1]})}}"
+    return left, lines
+
+
+def _typeset(equations):
+    """In blocks short enough for a browser, each of which starts at an output if it can."""
+    blocks = [[]]
+    for equation in equations:
+        if len(blocks[-1]) >= (6 if equation.term in OUTPUTS else 16):
+            blocks.append([])
+        blocks[-1].append(row(equation))
+    return [f"```math\n{aligned(block)}\n```" for block in blocks if block]
+
+
+def _mathematics(version):
+    yield "## The model"
+    yield (
+        "As the sources write it, in SI units and the set's own axes. Numerical guards, limits and fading are left "
+        "out; the [equations for programs](#equations-for-programs) have them, and give each symbol's name and source."
+    )
+    base = readable(version, *version.default_variants)
+    yield from _typeset(base.values())
+    for variant in version.variants:
+        chosen = readable(version, *version.choose([variant.name]))
+        changed = [item for term, item in chosen.items() if term not in base or row(item) != row(base[term])]
+        if changed and variant.name not in ("limits", "mfeval", "symmetric"):
+            yield from (f"With **{variant.name}** ({variant.meaning}):", *_typeset(changed))
 
 
 def _changed(before, after):
@@ -48,7 +130,7 @@ def _table(head, rows):
 
 
 def _cell(text):
-    return text if text.startswith("`") else text.replace("*", "·").replace("|", r"\|")
+    return text if text.startswith(("`", "$")) else text.replace("*", "·").replace("|", r"\|")
 
 
 def _ranges(version):
@@ -64,18 +146,30 @@ def _ranges(version):
 
 
 def _equations(equations):
-    # MFeval's secant steps are written out 18 times in the model; the page's introduction describes them instead.
-    shown = [item for item in equations if all(s.meaning != "secant step" for s in (item.term, *item.uses))]
-    rows = [(f"`{item.term} = {_formula(item)}`", item.term.si, item.term.meaning, item.source) for item in shown]
-    return _table(["Equation", "Unit", "Meaning", "Source"], rows)
+    shown = [item for item in equations if not _is_secant_step(item)]
+    rows = [
+        (f"`{item.term} = {_formula(item)}`", _symbol(item.term), item.term.si, item.term.meaning, item.source)
+        for item in shown
+    ]
+    return _table(["Equation", "Symbol", "Unit", "Meaning", "Source"], rows)
+
+
+def _is_secant_step(equation):
+    """MFeval's secant steps are written out 18 times in the model; the page's introduction describes them instead."""
+    return any(symbol.meaning == "secant step" for symbol in (equation.term, *equation.uses))
+
+
+def _symbol(symbol):
+    return f"$`{symbol.notation}`$"
 
 
 def _formula(equation):
+    text = as_text(equation.written)
     if isinstance(equation, Implicit):
-        return f"root({equation.expr}, {equation.start})"
+        return f"root({text}, {as_text(equation.start)})"
     if isinstance(equation, Again):
-        return f"again({equation.expr}, {', '.join(f'{symbol}={value}' for symbol, value in equation.at.items())})"
-    return str(equation.expr)
+        return f"again({text}, {', '.join(f'{symbol}={value}' for symbol, value in equation.at.items())})"
+    return text
 
 
 def _variants(version):
@@ -115,10 +209,11 @@ def _coefficients(version):
             key.si,
             key.meaning + (f"; also spelt {version.spellings[name]}" if name in version.spellings else ""),
             *(_number(value) for value in (key.neutral, *(v.defaults.get(name, key.neutral) for v in programs))),
+            _symbol(key),
         )
         for name, key in version.coefficients.items()
     ]
-    return _table([*head, *(f"If absent, with {variant.name}" for variant in programs)], rows)
+    return _table([*head, *(f"If absent, with {variant.name}" for variant in programs), "Symbol"], rows)
 
 
 def _number(value):

@@ -10,7 +10,6 @@ from specs.law_page import law_page
 from specs.pages import page
 from specs.published import FILES, columns
 from specs.suites import passing
-from sympy import Symbol, parse_expr
 
 from specs.vectors import documents
 
@@ -18,30 +17,19 @@ STALE = "is stale. In tests/, run: python -m specs.generate"
 SIDES = ("inputs", "outputs")
 
 
-def meaning(line):
-    """The line with its equation parsed, so that the order in which sympy prints terms does not count."""
-    if not (found := re.fullmatch(r"(\| `\w+ = )(.*)(` \|.*)", line)):
-        return line
-    formula = re.sub(r"(\w+)=", r"\1, ", found[2]).replace("root(", "solved(")
-    names = {name: Symbol(name) for name in re.findall(r"\b[A-Za-z]\w*\b(?!\()", formula)}
-    return found[1], parse_expr(formula, names), found[3]
-
-
-def test_only_the_order_of_terms_is_forgiven():
-    first, reordered, wrong = (
-        meaning(f"| `y = {text}` | N |") for text in ("E*gamma - b/N", "-b/N + gamma*E", "E*gamma - N/b")
-    )
-    assert first == reordered != wrong
-
-
 @pytest.mark.parametrize("name", PAGES)
 def test_a_model_page_is_fresh(name):
     old = PAGES[name].read_text("utf-8")
     assert "erified" in old.partition("<!--")[0]
-    kept, fresh = old.splitlines(), page(name, old).splitlines()
-    assert len(kept) == len(fresh), f"{PAGES[name]} {STALE}"
-    for line, wanted in zip(kept, fresh, strict=True):
-        assert line == wanted or meaning(line) == meaning(wanted), f"{PAGES[name]} {STALE}"
+    assert old == page(name, old), f"{PAGES[name]} {STALE}"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_mathematics_has_no_guard_and_no_idle_line(name):
+    mathematics = PAGES[name].read_text("utf-8").partition("## The model")[2].partition("With **")[0]
+    mathematics = mathematics.partition("## Equations for programs")[0]
+    assert r"F_{x0} &= D_{x}\,\sin(C_{x}\,\arctan" in mathematics
+    assert not re.search(r"zeta|varepsilon|nonzero|raw|used|\\delta", mathematics)
 
 
 def without_numbers(document):

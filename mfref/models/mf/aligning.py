@@ -43,15 +43,15 @@ Mzr0 = Term("Mzr0", "N*m", "residual torque in pure slip")
 Mzr = Term("Mzr", "N*m", "residual torque")
 s = Term("s", "m", "arm of Fx")
 cos_Dr = Hook("cos_Dr", "1", "the cosine of slip in Dr")
-Fy0_upright = Hook("Fy0_upright", "N", "Fy0 without camber or spin")
-Fy_trail = Hook("Fy_trail", "N", "the lateral force that acts on the trail")
+Fy0_upright = Hook("Fy0_upright", "N", "Fy0 without camber or spin").typeset(r"F_{y0,\gamma=\varphi=0}")
+Fy_trail = Hook("Fy_trail", "N", "the lateral force that acts on the trail").typeset("F'_{y}")
 
 UPRIGHT = {gamma_star: 0, zeta[0]: 1, zeta[2]: 1, zeta[3]: 1, zeta[4]: 1}
 
 with as_written():
     PURE_MZ = (
         Equation(Mz0, -t0 * Fy0_upright + Mzr0, book("4.E31")),
-        Again(Fy0_upright, Fy0, book("4.E32"), at=UPRIGHT, suffix="_g0"),
+        Again(Fy0_upright, Fy0, book("4.E32"), at=UPRIGHT, suffix="_g0", subscript=r"\gamma=\varphi=0"),
         Equation(t0, Dt * cos(angle(Bt, Ct, Et, alpha_t)) * cos_alpha, book("4.E33")),
         Equation(alpha_t, alpha_star + SHt, book("4.E34")),
         Equation(SHt, k.QHZ1 + k.QHZ2 * dfz + (k.QHZ3 + k.QHZ4 * dfz) * gamma_star, book("4.E35")),

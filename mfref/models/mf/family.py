@@ -99,6 +99,7 @@ def version(
             radius=k.UNLOADED_RADIUS,
             weights=(k.RBX1, k.RCX1, k.RBY1, k.RCY1),
             weight_shifts=(k.RHX1, k.RHY1, k.RHY2, k.RVY1, k.RVY2),
+            rare_factors=(k.LIP, k.LMUV, k.LKYG),
             special_values={"Fz": (k.FNOMIN, k.FNOMIN * k.LFZO), "Vx": (k.VXLOW,)},
             default_inputs={"Vx": (k.LONGVL,), "p": (k.INFLPRES, k.NOMPRES)},
             # Forces feel the size of the speed only through eps_V, so any speed well above that will do.

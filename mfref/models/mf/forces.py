@@ -22,16 +22,16 @@ from mfref.models.mf.state import (
 )
 from mfref.symbolic import Equation, Term, as_written, sgn, sgn_plus
 
-Kya_safe = Term("Kya_safe", "N/rad", "cornering stiffness, kept from zero")
-Kyg0 = Term("Kyg0", "N/rad", "camber stiffness")
-SVyg = Term("SVyg", "N", "vertical shift of Fy0 from camber")
-Bxa = Term("Bxa", "1", "stiffness factor of Gxa")
-Exa = Term("Exa", "1", "curvature factor of Gxa")
-Byk = Term("Byk", "1", "stiffness factor of Gyk")
-Eyk = Term("Eyk", "1", "curvature factor of Gyk")
-SHyk = Term("SHyk", "1", "horizontal shift of Gyk")
-DVyk = Term("DVyk", "N", "peak of SVyk")
-SVyk = Term("SVyk", "N", "lateral force that longitudinal slip induces")
+Kya_safe = Term("Kya_safe", "N/rad", "cornering stiffness, kept from zero").typeset(r"K'_{y\alpha}")
+Kyg0 = Term("Kyg0", "N/rad", "camber stiffness").typeset(r"K_{y\gamma 0}")
+SVyg = Term("SVyg", "N", "vertical shift of Fy0 from camber").typeset(r"S_{Vy\gamma}")
+Bxa = Term("Bxa", "1", "stiffness factor of Gxa").typeset(r"B_{x\alpha}")
+Exa = Term("Exa", "1", "curvature factor of Gxa").typeset(r"E_{x\alpha}")
+Byk = Term("Byk", "1", "stiffness factor of Gyk").typeset(r"B_{y\kappa}")
+Eyk = Term("Eyk", "1", "curvature factor of Gyk").typeset(r"E_{y\kappa}")
+SHyk = Term("SHyk", "1", "horizontal shift of Gyk").typeset(r"S_{Hy\kappa}")
+DVyk = Term("DVyk", "N", "peak of SVyk").typeset(r"D_{Vy\kappa}")
+SVyk = Term("SVyk", "N", "lateral force that longitudinal slip induces").typeset(r"S_{Vy\kappa}")
 
 with as_written():
     PURE_FX = (

@@ -9,7 +9,7 @@ from mfref.models.mf.state import R0, V0, Fz0, dpi, heading
 from mfref.symbolic import Equation, Hook, Term, as_written
 
 Mx_extra = Hook("Mx_extra", "N*m", "the manual's terms of Mx")
-resistance = Term("resistance", "1", "rolling resistance coefficient without camber")
+resistance = Term("resistance", "1", "rolling resistance coefficient without camber").typeset("f_{r}")
 My_rolling = Term("My_rolling", "N*m", "My when rolling forwards")
 
 with as_written():

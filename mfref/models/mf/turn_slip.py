@@ -12,22 +12,22 @@ from mfref.models.mf.state import R0, SMALL, Drp, Fz0_scaled, Vc, Vcx, dfz, gamm
 from mfref.models.version import Variant
 from mfref.symbolic import Again, Equation, Guard, Hook, Term, as_written, cap, floor, if_negative, nonzero, sgn_plus
 
-eps_gamma = Term("eps_gamma", "1", "camber reduction factor")
+eps_gamma = Term("eps_gamma", "1", "camber reduction factor").typeset(r"\varepsilon_{\gamma}")
 V_spin = Term("V_spin", "m/s", "speed that spin is measured against")
 phi_gamma = Term("phi_gamma", "1/m", "spin from camber")
 phi = Term("phi", "1/m", "spin")
 phi_r = Hook("phi_r", "1/m", "spin of the residual torque")
-Kya0_safe = Hook("Kya0_safe", "N/rad", "Kya_safe without camber")
-DHyp = Term("DHyp", "1", "peak of SHyp")
-BHyp = Term("BHyp", "1", "stiffness factor of SHyp")
-EHyp = Term("EHyp", "1", "curvature factor of SHyp")
-SHyp = Term("SHyp", "1", "horizontal shift of Fy0 from spin")
-Mzp_inf = Term("Mzp_inf", "N*m", "turning moment at a standstill")
-Mzp90 = Term("Mzp90", "N*m", "turning moment at 90 degrees of slip")
-DDrp = Term("DDrp", "N*m", "peak of Drp")
-BDrp = Term("BDrp", "1", "stiffness factor of Drp")
-Kzgr0 = Term("Kzgr0", "N*m/rad", "camber stiffness of the residual torque")
-eps_M = Guard("eps_M", "N*m", "guard against division by zero")
+Kya0_safe = Hook("Kya0_safe", "N/rad", "Kya_safe without camber").typeset(r"K'_{y\alpha 0}")
+DHyp = Term("DHyp", "1", "peak of SHyp").typeset(r"D_{Hy\varphi}")
+BHyp = Term("BHyp", "1", "stiffness factor of SHyp").typeset(r"B_{Hy\varphi}")
+EHyp = Term("EHyp", "1", "curvature factor of SHyp").typeset(r"E_{Hy\varphi}")
+SHyp = Term("SHyp", "1", "horizontal shift of Fy0 from spin").typeset(r"S_{Hy\varphi}")
+Mzp_inf = Term("Mzp_inf", "N*m", "turning moment at a standstill").typeset(r"M_{z\varphi\infty}")
+Mzp90 = Term("Mzp90", "N*m", "turning moment at 90 degrees of slip").typeset(r"M_{z\varphi 90}")
+DDrp = Term("DDrp", "N*m", "peak of Drp").typeset(r"D_{Dr\varphi}")
+BDrp = Term("BDrp", "1", "stiffness factor of Drp").typeset(r"B_{Dr\varphi}")
+Kzgr0 = Term("Kzgr0", "N*m/rad", "camber stiffness of the residual torque").typeset(r"K_{z\gamma r0}")
+eps_M = Guard("eps_M", "N*m", "guard against division by zero").typeset(r"\varepsilon_{M}")
 
 
 def not_below_vxlow(speed: Expr) -> Expr:
@@ -63,7 +63,7 @@ with as_written():
             Equation(DHyp, (k.PHYP2 + k.PHYP3 * dfz) * heading, book("4.86")),
             Equation(EHyp, k.PHYP4, book("4.87")),
             Equation(BHyp, Kyg0 / ((1 - eps_gamma) * nonzero(k.PHYP1 * DHyp) * Kya0_safe), book("4.88-89")),
-            Again(Kya0_safe, Kya_safe, book("4.89"), at={gamma_star: 0}, suffix="_spin"),
+            Again(Kya0_safe, Kya_safe, book("4.89"), at={gamma_star: 0}, suffix="_spin", subscript=r"\gamma=0"),
             Equation(eps_gamma, k.PECP1 * (1 + k.PECP2 * dfz), book("4.90")),
             Equation(zeta[5], cos(atan(k.QDTP1 * R0 * phi)), book("4.91")),
             Equation(Drp, magic(BDrp, k.QDRP1, DDrp, k.QDRP2, R0 * phi_r), book("4.93")),
