@@ -165,13 +165,18 @@ class Derivation:
         model = _as_written(setup.version, setup.variants, setup.flipped, self._form.safeguards)
         if not all(output in model.equations for output in self._outputs):
             return None
-        equations = self._held(model).needed(self._outputs)
+        with as_written():
+            equations = self._held(model).needed(self._outputs)
         self._used = _symbols(equations)
         definitions = plain(equations if self._form.guards else map(unguarded, equations), {}, self._outputs)
         terms = self._outputs
         definitions, terms = self._in_steps(definitions, terms, self._by)
         result = self._result(terms)
-        definitions, (term,) = self._in_steps(definitions | {result.term: result}, [result.term], self._then_by)
+        definitions[result.term] = result
+        if self._then_by and self._by[0].name in SLIPS:  # the stiffness in its one line first
+            slips = {x: value for x, value in self._given.items() if x.name in SLIPS and x not in self._then_by}
+            definitions = _collapsed(plain(needed(definitions, [result.term]), slips, [result.term]), result.term)
+        definitions, (term,) = self._in_steps(definitions, [result.term], self._then_by)
         self._vanishing = self._vanishing_terms(model, definitions)
         values = self._values(definitions) | self._vanishing
         if self._numbers:
