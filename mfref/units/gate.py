@@ -100,7 +100,12 @@ def quantity(magnitude: object, unit: str, kind: Registry = None) -> Quantity:
         import pint
 
         kind = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]
-    return kind(magnitude, _pint_unit(kind, unit))
+    if type(magnitude) is not np.ndarray or not hasattr(kind, "_REGISTRY"):
+        return kind(magnitude, _pint_unit(kind, unit))
+    # All that pint's constructor does with a plain array, without the checks that take five times as long.
+    made = object.__new__(kind)
+    made._magnitude, made._units = magnitude, _pint_unit(kind, unit)
+    return made
 
 
 def unit_text(value: Quantity) -> str | None:

@@ -71,3 +71,10 @@ def test_labelled_arrays_are_paired_by_their_dimensions_or_refused():
     for other in (alpha.T, alpha[:, 0], alpha[:, ::-1]):
         with pytest.raises(mfref.UsageError, match="different labels"):
             TYRE.evaluate(Fz=Fz, alpha=other)
+
+
+@pytest.mark.parametrize("kind", [Q, pint.Quantity, pint.UnitRegistry().Quantity])
+def test_a_reading_is_what_pint_itself_would_make(kind):
+    Fy = TYRE.evaluate(Fz=kind([4.0], "kN"), alpha=kind(5, "deg")).Fy
+    made = kind(Fy.m, "N")
+    assert (type(Fy), vars(Fy)) == (type(made), vars(made))
