@@ -50,10 +50,8 @@ def traceable_kernel(
 def with_parameters(names: Sequence[str], evaluate: Callable[..., Any], *, single: bool) -> Callable[..., Any]:
     """A function with the model's names as its parameters, which it hands to `evaluate` as a tuple."""
     listed = "".join(f"{name}, " for name in names)
-    exec(
-        f"def tyre({listed}):\n    return _evaluate(({listed})){'[0]' * single}",
-        namespace := {"_evaluate": evaluate, "__name__": __name__},
-    )
+    namespace: dict[str, Any] = {"_evaluate": evaluate, "__name__": __name__}
+    exec(f"def tyre({listed}):\n    return _evaluate(({listed})){'[0]' * single}", namespace)
     return namespace["tyre"]
 
 
