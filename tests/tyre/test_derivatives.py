@@ -167,7 +167,7 @@ def test_the_forms_of_an_expression():
     assert slope.expression(expand=False).free_symbols == {s.By, s.Cy, s.Dy, s.Ey, s.alpha_y}
     assert slope.expr.free_symbols == {s.Fz, s.alpha, s.gamma, s.mu}
     assert s.a3 in slope.expression(symbolic=True).free_symbols
-    assert slope._repr_latex_().startswith("$") and r"\operatorname{atan}" in slope._repr_latex_()
+    assert slope._repr_latex_().startswith("$") and r"\arctan" in slope._repr_latex_()
     upright = {"alpha": Q(0, "deg"), "gamma": Q(0, "deg")}
     matrix = tyre.jacobian(["Fy0"], ["kappa", "alpha"]).expression(symbolic=True, at=upright)
     assert matrix == sympy.Matrix([[0, -s.a3 * sympy.sin(s.a4 * sympy.atan(s.a5 * s.Fz))]])
