@@ -10,6 +10,7 @@ from mfref.fitting.fitter import Outcome
 from mfref.fitting.record import stated
 from mfref.fitting.report import Score, coefficient_table, note_list, overall, score_table, scores_of, summary
 from mfref.formats.files import PathLike
+from mfref.notebook import html_text
 from mfref.parameters import Value
 from mfref.tyre import SiTyre, Tyre, load, load_si
 from mfref.tyre.audit import audit
@@ -58,6 +59,9 @@ class Fit:
 
     def __repr__(self) -> str:
         return f"<Fit of {self.tyre.parameters.version.title}: {summary(self.scores)}>"
+
+    def _repr_html_(self) -> str:
+        return html_text(str(self))
 
     def __str__(self) -> str:
         values = self.tyre.parameters.values

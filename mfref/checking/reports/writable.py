@@ -5,11 +5,15 @@ from typing import Any
 from mfref.checking.report import Report
 from mfref.checking.reports import data, junit, text
 from mfref.formats.files import PathLike, write_text
+from mfref.notebook import html_text
 
 
 class WritableReport(Report):
     def __str__(self) -> str:
         return text.render(self)
+
+    def _repr_html_(self) -> str:
+        return html_text(str(self))
 
     def as_dict(self) -> dict[str, Any]:
         """What `mfref check --format json` prints."""
