@@ -14,6 +14,7 @@ from .errors import RangeWarning as RangeWarning
 from .errors import UnitError as UnitError
 from .errors import UsageError as UsageError
 from .exporting import export as export
+from .fitting import convert as convert
 from .fitting import fit as fit
 from .parameters import ParameterSet as ParameterSet
 from .pytest_plugin import suite as suite

@@ -21,12 +21,12 @@ _COMMANDS = {
     "check": "Check an implementation and say what is wrong with it.",
     "identify": "Say which formula code or a table is, with its coefficients.",
     "vectors": "Write test points to run through any tool.",
-    "show": "List the bundled sets, or show and audit one.",
+    "show": "List the bundled sets, show and audit one, or list what a table holds.",
     "derive": "Print a term or its derivative as a formula.",
     "export": "Write a tyre as C, MATLAB or Python code.",
     "fit": "Fit coefficients to measured data.",
     "plot": "Draw tyres and data.",
-    "convert": "Convert a parameter set between .tir and TOML.",
+    "convert": "Convert a set between .tir and TOML, or to another model.",
 }
 
 

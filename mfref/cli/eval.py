@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import click
 import numpy as np
 
-from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options
+from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options, where_option
 from mfref.cli.printing import note, say
 from mfref.cli.sweeps import Array, grid, typed_quantities, typed_values
 from mfref.errors import UsageError, aligned, printable
@@ -22,6 +22,7 @@ _ROWS_AT_ONCE = 50_000
 @input_options
 @click.option("--points", metavar="FILE", help="A table with one row for each point.")
 @table_options
+@where_option
 @click.option("--outputs", multiple=True, metavar="A,B", help="Any named terms [default: the forces and moments].")
 @click.option("--explain", is_flag=True, help="Print every intermediate term at one point, with its unit.")
 @format_option("table", "csv", "json")
@@ -32,6 +33,7 @@ def command(
     unit: Sequence[str],
     carpet: str | None,
     wheel: str | None,
+    where: Sequence[str],
     outputs: Sequence[str],
     explain: bool,
     style: str,
@@ -50,7 +52,9 @@ def command(
     mfref eval tyre.tir --Fz 4kN --kappa 10% --alpha -20:20:0.5deg --format csv
     """
     tyre = load_si(source, variant=variant, axes=axes, side=side)
-    inputs = _from_table(tyre, points, unit, carpet, wheel, typed) if points else grid(typed_values(typed))
+    if where and not points:
+        raise UsageError("--where picks rows of a table. Give one with --points.")
+    inputs = _from_table(tyre, points, unit, carpet, wheel, where, typed) if points else grid(typed_values(typed))
     wanted = names(outputs) or tyre.default_forces()
     single = all(values.size == 1 for values in inputs.values())
     if explain:
@@ -79,11 +83,13 @@ def _from_table(
     unit: Sequence[str],
     carpet: str | None,
     wheel: str | None,
+    where: Sequence[str],
     typed: Mapping[str, Sequence[str]],
 ) -> dict[str, Array]:
     from mfref.measured import Reader, in_axes
 
-    table = Reader(pairs(unit, "--unit"), typed_quantities(typed), carpet, wheel).table(path)
+    reader = Reader(pairs(unit, "--unit"), typed_quantities(typed), carpet, wheel, where, tyre.axes)
+    (table,) = reader.cut([reader.table(path)])
     for remark in table.notes:
         note(remark)
     inputs = in_axes(table, tyre.axes)

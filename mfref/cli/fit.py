@@ -7,18 +7,26 @@ from pathlib import Path
 
 import click
 
-from mfref.cli.options import format_option, input_options, names, pairs, refuse_overwriting, table_options
+from mfref.cli.coefficients import check_target, key_named, typed_coefficients
+from mfref.cli.options import (
+    format_option,
+    input_options,
+    names,
+    pairs,
+    refuse_overwriting,
+    table_options,
+    where_option,
+)
 from mfref.cli.printing import say
 from mfref.cli.sweeps import typed_quantities
-from mfref.errors import FileError, UnitError, UsageError, quoted
+from mfref.errors import UsageError
 from mfref.estimation import LOSSES
 from mfref.fitting import DEFAULT_MODEL, fit
 from mfref.formats.parameter_files import is_parameter_source
-from mfref.models import NAMES, version_named
+from mfref.models import NAMES
 from mfref.models.axes import AXES, SIDES
-from mfref.parameters import ParameterSet, Value
+from mfref.parameters import ParameterSet
 from mfref.tyre import load_si
-from mfref.units.text import parse_number, si_factor, split_quantity
 
 _QUIET_SECONDS = 2.0
 
@@ -27,7 +35,9 @@ _QUIET_SECONDS = 2.0
 @click.argument("data", nargs=-1, required=True, metavar="DATA...")
 @click.option("--model", type=click.Choice(NAMES, case_sensitive=False), help="[default: that of --start, or mf61]")
 @click.option("--out", metavar="FILE", help="The .toml or .tir file to write.")
+@click.option("--outputs", multiple=True, metavar="A,B", help="What to fit [default: all that the data has].")
 @table_options
+@where_option
 @input_options
 @click.option("--axes", type=click.Choice(list(AXES), case_sensitive=False), help="The data's signs [default: iso].")
 @click.option("--side", type=click.Choice(SIDES, case_sensitive=False), help="The side that the data describes.")
@@ -43,6 +53,8 @@ def command(
     out: str | None,
     unit: Sequence[str],
     carpet: str | None,
+    where: Sequence[str],
+    outputs: Sequence[str],
     axes: str | None,
     side: str | None,
     variant: Sequence[str],
@@ -56,7 +68,7 @@ def command(
 ) -> None:
     """Fit coefficients to measured data. No starting values are needed.
 
-    DATA is CSV, a workbook, a CarSim .par file or a rig's .mat file. --Fz and the like give an input that it lacks.
+    DATA is CSV, a workbook, TYDEX, a CarSim .par or a rig's .mat. --Fz and the like give an input that it lacks.
 
     \b
     mfref fit tyre.par --model bakker1987 --out tyre.toml
@@ -69,9 +81,9 @@ def command(
     refuse_overwriting([out], [*data, *sets])
     origin = load_si(sets[0]).parameters if sets else None
     blank = ParameterSet("the fit", model or (origin.model if origin else DEFAULT_MODEL), {})
-    _check_target(out, blank.model)
-    starts = _values(blank, [text for text in start if text not in sets], "--start")
-    held = dict.fromkeys(_key(blank, name) for name in names(text for text in fix if "=" not in text))
+    check_target(out, blank.model)
+    starts = typed_coefficients(blank, [text for text in start if text not in sets], "--start")
+    held = dict.fromkeys(key_named(blank, name) for name in names(text for text in fix if "=" not in text))
     result = fit(
         data,
         blank.model,
@@ -79,11 +91,13 @@ def command(
         constants=typed_quantities(typed),
         carpet=carpet,
         wheel=wheel,
+        where=where,
+        outputs=names(outputs),
         axes=axes,
         side=side,
         variant=variant,
         start=origin.changed(starts) if origin else starts,
-        fix=held | _values(blank, [text for text in fix if "=" in text], "--fix"),
+        fix=held | typed_coefficients(blank, [text for text in fix if "=" in text], "--fix"),
         loss=loss,
         bounded=not unbounded,
         name=Path(out).stem if out else "fitted",
@@ -95,37 +109,6 @@ def command(
         click.echo(json.dumps(result.as_dict() | {"out": out}))
     else:
         say(f"{result}\n\n{f'Wrote {out}.' if out else 'Nothing was written. Add --out FILE.toml to keep the set.'}")
-
-
-def _check_target(out: str | None, model: str) -> None:
-    """Before the fit, which may be long."""
-    suffixes = (".toml", ".tir") if version_named(model).tir else (".toml",)
-    if out and Path(out).suffix.lower() not in suffixes:
-        raise FileError(f"Cannot write {out}: {version_named(model).title} is saved as {' or '.join(suffixes)}.")
-    if out and not Path(out).parent.is_dir():
-        raise FileError(f"Cannot write {out}: there is no folder {Path(out).parent}.")
-
-
-def _key(blank: ParameterSet, name: str) -> str:
-    """A coefficient's name, typed in any letter case."""
-    return blank.coefficient(next((key for key in blank.version.keys if key.lower() == name.lower()), name)).name
-
-
-def _values(blank: ParameterSet, texts: Sequence[str], option: str) -> dict[str, Value]:
-    values = {}
-    for name, text in pairs(texts, option).items():
-        coefficient = blank.coefficient(_key(blank, name))
-        number, unit = split_quantity(text)
-        try:
-            if not unit and coefficient.unit != "1":
-                raise UnitError(
-                    f"{quoted(text)} has no unit. Write, for instance, {text}{coefficient.unit.lstrip('1')}."
-                )
-            si_factor(unit, coefficient.si, typed=text)
-            values[coefficient.name] = Value(parse_number(number or text), unit or "1")
-        except UnitError as error:
-            raise UnitError(f"{option} {coefficient}: {error}") from None
-    return values
 
 
 def _progress() -> Callable[[str], None]:

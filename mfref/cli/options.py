@@ -48,6 +48,11 @@ table_options = _all(
 )
 
 
+where_option = click.option(
+    "--where", multiple=True, metavar="TEST", help='Only the rows with "time>60s", "p=83kPa" or the like; repeatable.'
+)
+
+
 def format_option(*formats: str) -> Decorator:
     choice = click.Choice(formats, case_sensitive=False)
     return click.option("--format", "style", type=choice, default=formats[0], show_default=True)

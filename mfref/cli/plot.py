@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from mfref import plot
-from mfref.cli.options import input_options, names, pairs, refuse_overwriting, table_options, tyre_options
+from mfref.cli.options import input_options, names, pairs, refuse_overwriting, table_options, tyre_options, where_option
 from mfref.cli.printing import note
 from mfref.cli.sweeps import typed_quantities
 from mfref.plot.figures import format_of
@@ -15,13 +15,14 @@ from mfref.plot.kinds import KINDS
 @click.command("plot")
 @click.argument("sources", metavar="TYRE|DATA...", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="FILE", help="A .png, .svg or .pdf file.")
-@click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False), default="overview", show_default=True)
+@click.option("--kind", type=click.Choice([*KINDS, "run"], case_sensitive=False), default="overview", show_default=True)
 @click.option("--outputs", multiple=True, metavar="A,B", help="Any named terms [default: Fx,Fy,Mz].")
 @click.option("--against", multiple=True, metavar="INPUT", help="The input to sweep; for a surface, one or two.")
 @input_options
 @tyre_options
 @click.option("--compare", multiple=True, metavar="A,B+C", help="Variants to draw over each tyre.")
 @table_options
+@where_option
 @click.option("--show-in", multiple=True, metavar="UNITS", help="Units for the picture, such as lbf,lbf*ft,psi.")
 @click.option("--title", metavar="TEXT", help="The heading.")
 @click.option("--label", multiple=True, metavar="TEXT", help="A name for each tyre, then each table; repeatable.")
@@ -39,6 +40,7 @@ def command(
     unit: Sequence[str],
     carpet: str | None,
     wheel: str | None,
+    where: Sequence[str],
     show_in: Sequence[str],
     title: str | None,
     label: Sequence[str],
@@ -53,6 +55,7 @@ def command(
     \b
     mfref plot tyre.tir --out tyre.png
     mfref plot tyre.tir rig.csv --out fit.pdf
+    mfref plot rig.mat --kind run --where "time>60s" --out run.png
     mfref plot bakker1987 --kind ellipse --compare slip-weighted --out ellipse.svg
     """
     format_of(out)
@@ -71,6 +74,7 @@ def command(
         units=pairs(unit, "--unit"),
         carpet=carpet,
         wheel=wheel,
+        where=where,
         show_in=names(show_in),
     )
     for remark in figure.notes:

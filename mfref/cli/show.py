@@ -1,30 +1,60 @@
 """mfref show"""
 
+import os
 import textwrap
 from collections.abc import Sequence
 
 import click
 
-from mfref.cli.options import tyre_options
+from mfref.cli.options import pairs, table_options, tyre_options, where_option
 from mfref.cli.printing import say
-from mfref.errors import aligned
-from mfref.formats.parameter_files import bundled_names, read_parameters
+from mfref.errors import UsageError, aligned, quoted
+from mfref.formats.parameter_files import bundled_names, is_parameter_source, read_parameters
+from mfref.formats.tir.writing import missing_keys
 from mfref.tyre import SiTyre, load_si
 from mfref.tyre.audit import audit
+from mfref.tyre.landmarks import grip_table, grips
 from mfref.tyre.limits import shown
 
 
 @click.command("show")
-@click.argument("source", metavar="[TYRE]", required=False)
+@click.argument("source", metavar="[TYRE|DATA]", required=False)
 @tyre_options
-def command(source: str | None, variant: Sequence[str], axes: str | None, side: str | None) -> None:
-    """List the bundled sets, or show one set's coefficients, units, ranges and sources, and audit it."""
+@table_options
+@where_option
+def command(
+    source: str | None,
+    variant: Sequence[str],
+    axes: str | None,
+    side: str | None,
+    unit: Sequence[str],
+    carpet: str | None,
+    wheel: str | None,
+    where: Sequence[str],
+) -> None:
+    """List the bundled sets, or show one set's coefficients, units, ranges and sources, and audit it.
+
+    For a table, list its columns and the conditions that it steps through, to choose from with --where.
+    """
     if source is None:
         sets = map(read_parameters, bundled_names())
         say(aligned((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets))
         return
+    if not is_parameter_source(source) and os.path.isfile(source):  # noqa: PTH113 (pathlib raises on a long name)
+        from mfref.measured import Reader
+        from mfref.measured.conditions import conditions
+
+        if variant or side:
+            raise UsageError(f"A variant or a side belongs to a tyre, and {source} is read as a table.")
+        (table,) = Reader(pairs(unit, "--unit"), None, carpet, wheel, where, axes).tables([source])
+        say(conditions(table, axes or "iso"))
+        return
+    if unit or carpet or wheel or where:
+        raise UsageError(f"--unit, --carpet, --wheel and --where are for a table, and {quoted(source)} is not one.")
     tyre = load_si(source, variant=variant, axes=axes, side=side)
     _summary(tyre)
+    if found := grips(tyre):
+        say(f"\n{grip_table(found)}")
     say("\nCoefficients")
     say(
         aligned(
@@ -57,6 +87,7 @@ def _summary(tyre: SiTyre) -> None:
         "Inputs": ", ".join(tyre.inputs),
         "Outputs": ", ".join(tyre.outputs) or "no forces or moments",
         "Range": "; ".join(ranges) or "not stated",
+        "Lacks": ", ".join(missing_keys(parameters)) if parameters.sections else "",
     }
     say(
         aligned([*(fact for fact in facts.items() if fact[1]), *(("Changed", change) for change in parameters.changes)])

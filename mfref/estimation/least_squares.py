@@ -85,7 +85,7 @@ class Objective:
 
     def cost(self, x: Array) -> float:
         parts = zip(self.errors(x), self.weights, strict=True)
-        return float(sum(np.square(_softened(self._loss, errors * weights)[0]).sum() for errors, weights in parts))
+        return float(sum(np.square(softened(self._loss, errors * weights)[0]).sum() for errors, weights in parts))
 
     @property
     def signal(self) -> float:
@@ -103,7 +103,7 @@ class Objective:
         for rows, errors, weights in zip(self.parts, self.errors(x), self.weights, strict=True):
             for start in range(0, len(rows), _ROWS_AT_ONCE):
                 some = slice(start, start + _ROWS_AT_ONCE)
-                residuals, shrinkage = _softened(self._loss, errors[some] * weights[some])
+                residuals, shrinkage = softened(self._loss, errors[some] * weights[some])
                 slopes = self._slopes[rows.output].jacobian(x, rows[some].inputs)[0]
                 slopes *= weights[some] * shrinkage
                 yield np.vstack([residuals, slopes])
@@ -172,7 +172,7 @@ def rms(values: Array) -> float:
     return float(np.sqrt(np.mean(np.square(values))))
 
 
-def _softened(loss: str, residuals: Array) -> tuple[Array, Array | float]:
+def softened(loss: str, residuals: Array) -> tuple[Array, Array | float]:
     """The residuals under the loss, and their slopes by the plain ones."""
     if loss == "linear":
         return residuals, 1.0

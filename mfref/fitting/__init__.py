@@ -5,7 +5,7 @@
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from mfref.fitting.result import Fit
@@ -23,6 +23,8 @@ def fit(
     constants: Mapping[str, object] | None = None,
     carpet: str | None = None,
     wheel: str | None = None,
+    where: str | Sequence[str] | None = None,
+    outputs: str | Sequence[str] | None = None,
     axes: str | None = None,
     side: str | None = None,
     variant: str | Iterable[str] | None = None,
@@ -40,29 +42,44 @@ def fit(
     constants: inputs that the tables lack, such as {"Fz": Q(4, "kN")}.
     carpet: the output of a slip-by-load carpet that does not name it.
     wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
+    where: tests that a row must pass, such as ["time>60s", "p=83kPa"].
+    outputs: what to fit, such as ["Fy", "Mz"]. The default is all that the data has.
     axes: those of the data, and of the tyre that is returned; ISO by default.
     side: the side of the vehicle that the data describes.
     variant: the variants of the equations to fit.
     start: a tyre, or some coefficients, to start from. What the data cannot determine keeps these values.
     fix: coefficients to hold, with their values, or only their names to hold them where they start.
     loss: "linear" is least squares; "soft_l1", "huber" and "cauchy" give outliers less weight.
-    bounded: False lifts the physical bounds, so the set may fail its audit.
+    bounded: False lifts the physical bounds and ignores what real tyres do, so the set may fail its audit.
     progress: is called with a line of text as each stage begins.
     """
     from threadpoolctl import threadpool_limits
 
-    from mfref.fitting.draft import Draft
-    from mfref.fitting.fitter import Fitter
+    from mfref.fitting.fitter import fitted
     from mfref.fitting.measurements import Measurements
     from mfref.fitting.options import FitOptions
     from mfref.fitting.record import recorded
     from mfref.fitting.result import assessed
     from mfref.measured import Reader
 
-    options = FitOptions(model, variant, side, start, fix)
-    tables = Reader(units, constants, carpet, wheel).tables(data if isinstance(data, list | tuple) else [data])  # type: ignore[list-item]
-    draft = Draft(options, Measurements(tables, options.blank, axes))
+    options = FitOptions(model, variant, side, start, fix, outputs, loss, bounded)
+    sources = cast("Sequence[Source]", data if isinstance(data, list | tuple) else [data])
+    tables = Reader(units, constants, carpet, wheel, where, axes).tables(sources)
+    measurements = Measurements(tables, options.blank, axes)
     # Numpy's and scipy's threads of linear algebra would only wait for each other.
     with threadpool_limits(1):
-        outcome = Fitter(draft, loss, bounded, progress or (lambda _: None)).run()
+        draft, outcome = fitted(options, measurements, progress or (lambda _: None))
         return assessed(recorded(draft, outcome, name, axes), draft, outcome)
+
+
+def convert(tyre: "TyreLike", model: str, **inputs: object) -> "Fit":
+    """Fit another model to a tyre. The result's `tyre` is the new one, and its `scores` say how far the two differ.
+
+    inputs: for Fz, kappa, alpha, gamma, p or Vx, one quantity to hold it at, or two as the ends of its range.
+    """
+    from threadpoolctl import threadpool_limits
+
+    from mfref.fitting.conversion import converted
+
+    with threadpool_limits(1):
+        return converted(tyre, model, inputs)

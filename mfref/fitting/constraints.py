@@ -12,12 +12,13 @@ from mfref.tyre.setup import Setup
 
 # Each stays between these, a little inside the audit's limit of 1.
 _LEAST_CURVATURE, _MOST_CURVATURE, _MARGIN = -20.0, 1.0, 2e-3
-# Laws bend with load, camber and pressure, but only change side with slip.
-_POINTS = {"Fz": 41, "gamma": 9, "p": 3, "kappa": 2, "alpha": 2}
+# Laws bend with load, camber and pressure, but with slip they only change side, or are greatest at 0.
+_POINTS = {"Fz": 41, "gamma": 9, "p": 3, "kappa": 3, "alpha": 3}
+COARSE = {"Fz": 7, "gamma": 5, "p": 3, "kappa": 2, "alpha": 2}
 
 
-def grid_over(ranges: Mapping[str, tuple[float, float]]) -> dict[str, Array]:
-    lines = {name: np.unique(np.linspace(high, low, _POINTS.get(name, 1))) for name, (low, high) in ranges.items()}
+def grid_over(ranges: Mapping[str, tuple[float, float]], points: Mapping[str, int] = _POINTS) -> dict[str, Array]:
+    lines = {name: np.unique(np.linspace(high, low, points.get(name, 1))) for name, (low, high) in ranges.items()}
     return {name: axis.ravel() for name, axis in zip(lines, np.meshgrid(*lines.values()), strict=True)}
 
 

@@ -1,6 +1,6 @@
 """The set before the fit: what the data can give, and what it cannot."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,36 +9,71 @@ from mfref.errors import UsageError
 from mfref.fitting.measurements import Measurements, inputs_of
 from mfref.fitting.options import FitOptions
 from mfref.fitting.samples import Samples, slip_step
-from mfref.measured.levels import Array
+from mfref.formats.tables import Note
+from mfref.measured.levels import Array, levelled
 from mfref.models import typical
-from mfref.models.common import SLIPS
+from mfref.models.common import INPUTS, RADII, SLIPS
 from mfref.models.curves import CURVE_OF, X, Y
 from mfref.parameters import Value
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
+ASSUMED = "assumed; the moments fit as well with any radius"
+_USELESS = "its mean alone would fit the data better than the best fit does"
+# The loads that a solver may use, as shares of the highest that was measured.
+_LIGHTEST, _HEAVIEST = 0.02, 1.5
+_SAME_RADIUS = 0.03
+
 
 class Draft:
     """`samples` are the rows that will be fitted, and `setup` the equations that they will be fitted with."""
 
-    def __init__(self, options: FitOptions, data: Measurements) -> None:
-        self.options, self.data, self.notes = options, data, list(data.notes)
+    def __init__(self, options: FitOptions, data: Measurements, useless: Collection[str] = ()) -> None:
+        self.options, self.data = options, data
         self.version = options.given.version
         self.recipes = self.version.recipes
         self._given = Setup(options.given, (), "iso", None, unfinished=True)
         self._reasons: list[str] = []
-        self.samples = dict(data.samples)
+        wanted = {name.removesuffix("0") for name in options.outputs}
+        radii = {name: data.radii(name) for name in RADII if name in (wanted or self.recipes) and "Fz" in data.inputs}
+        self.notes = list(data.notes)
+        self.samples = {name: rows for name, rows in data.samples.items() if not wanted or rows.force in wanted}
+        self.samples |= self._of_one_tyre({name: rows for name, rows in radii.items() if rows})
+        if absent := [name for name in options.outputs if not self.rows_of(name.removesuffix("0"))]:
+            raise UsageError(f"The data has no {absent[0]} to fit. It has {', '.join(data.samples)}.")
+        self._leave_out(lambda rows: _USELESS if rows.output in useless else None)
         self._leave_out(self._without_curve)
         self._leave_out(self._without_force)
         values, variants = dict(options.given.values), options.given.variants
         variants += self._coupling(values)
-        if not self.samples:
-            raise UsageError("There is nothing to fit." + "".join(f"\n  {reason}" for reason in self._reasons))
-        self.notes += self._reasons
+        self._require_something()
+        self._taken: dict[str, str] = {}
         values |= self._references(values)
         self.setup = Setup(
             replace(options.given, values=values, variants=variants), (), "iso", options.side, unfinished=True
         )
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that was left out or assumed."""
+        fitted = self.version.radius.name if self.version.radius and "Rl" in self.samples else ""
+        return [*self.notes, *self._reasons, *(note for key, note in self._taken.items() if key != fitted)]
+
+    def leave_out_useless(self, outputs: Collection[str]) -> None:
+        for rows in [self.samples[output] for output in outputs]:
+            if len(tables := np.unique(rows.tables)) > 1:
+                means = {self.data.tables[index].name: rows.measured[rows.tables == index].mean() for index in tables}
+                listed = " and ".join(
+                    f"{means[name]:.3g} in {name}"
+                    for name in (min(means, key=means.__getitem__), max(means, key=means.__getitem__))
+                )
+                self.notes.append(f"The mean of {rows.output} is {listed}. If that is an offset, remove it.")
+        self._leave_out(lambda rows: _USELESS if rows.output in outputs else None)
+        self._require_something()
+
+    def _require_something(self) -> None:
+        if not self.samples:
+            raise UsageError("There is nothing to fit." + "".join(f"\n  {reason}" for reason in self._reasons))
 
     def rows_of(self, force: str) -> list[Samples]:
         return [rows for rows in self.samples.values() if rows.force == force]
@@ -49,7 +84,7 @@ class Draft:
 
     def has(self, force: str) -> bool:
         """Whether the set will have this force's pure-slip curve, from the data or from the start."""
-        pure = force + "0"
+        pure = force if force in RADII else force + "0"
         return bool(self.rows_of(force) or (pure in self._given.model.symbols and self._given.available([pure])))
 
     def coefficients(self, force: str, *, combined: bool = False) -> list[str]:
@@ -82,10 +117,51 @@ class Draft:
             ranges.setdefault("gamma", (0.0, 0.0))
         return ranges
 
+    def solver_ranges(self) -> dict[str, tuple[float, float]]:
+        """Ranges that a solver can clip to: all that a vehicle meets, as far as the laws can be trusted to go."""
+        ranges, given = self.valid_ranges(), self.options.given
+        for name, (low, high) in ranges.items():
+            if name == "Fz":
+                ranges[name] = min(low, float(f"{_LIGHTEST * high:.1g}")), float(f"{_HEAVIEST * high:.3g}")
+            elif name in (*SLIPS, "gamma"):
+                end = max(-low, high, (INPUTS[name].usual if name in SLIPS else INPUTS[name].tested)[1])
+                ranges[name] = -end, end
+            elif name == "p" and name in self.data.inputs and not np.ptp(levelled(name, self.column(name))):
+                ranges[name] = low * INPUTS[name].tested[0], high * INPUTS[name].tested[1]  # no term depends on it
+            if keys := self.version.range_keys.get(name):
+                sign = self.setup.sign(name)
+                ends = zip(keys, sorted(sign * end for end in ranges[name]), strict=True)
+                low, high = sorted(
+                    sign * (given.in_si(key.name) if key.name in given.values else end) for key, end in ends
+                )
+                ranges[name] = low, high
+        return ranges
+
+    def _of_one_tyre(self, radii: dict[str, Samples]) -> dict[str, Samples]:
+        """Tables may be of tyres or rims of different sizes. The first that gives most radii then speaks for all."""
+        if "Rl" not in radii or len(tables := np.unique((rows := radii["Rl"]).tables)) < 2:
+            return radii
+        line = np.polynomial.Polynomial.fit(rows.inputs["Fz"], rows.measured, int(np.ptp(rows.planned["Fz"]) > 0))
+        excess = rows.measured - line(rows.inputs["Fz"])
+        offsets = {index: np.median(excess[rows.tables == index]) / rows.measured.mean() for index in tables}
+        first = max(tables, key=lambda index: sum(index in each.tables for each in radii.values()))
+        if not (others := [index for index in tables if abs(offsets[index] - offsets[first]) > _SAME_RADIUS]):
+            return radii
+        names, most = (
+            [table.name for table in self.data.tables],
+            max(abs(offsets[index] - offsets[first]) for index in others),
+        )
+        self.notes.append(
+            f"The loaded radius in {', '.join(names[index] for index in others)} differs from that in {names[first]} "
+            f"by {most:.0%}, so only the latter gives the radii. Are they the same tyre?"
+        )
+        return {name: each[~np.isin(each.tables, others)] for name, each in radii.items()}
+
     def _leave_out(self, reason_for: Callable[[Samples], str | None]) -> None:
         for output, rows in list(self.samples.items()):
             if reason := reason_for(rows):
-                self._reasons.append(f"{output} was not fitted: {reason}{'' if reason.endswith('?') else '.'}")
+                text = f"{output} was not fitted: {reason}{'' if reason.endswith('?') else '.'}"
+                self._reasons.append(Note(text, "left out"))
                 del self.samples[output]
 
     def _without_curve(self, rows: Samples) -> str | None:
@@ -93,6 +169,8 @@ class Draft:
             return f"{self.version.title} does not have it"
         if not rows.measured.any() or not rows.inputs.get("Fz", np.ones(1)).any():
             return "it or the load is 0 in every row"
+        if rows.force in RADII and not (np.ptp(rows.planned["Fz"]) and np.ptp(rows.measured)):
+            return "that needs a radius that changes over two or more loads"
         if rows.force in CURVE_OF and not rows.sweeps:
             slip = rows.curve.slip.name
             step = shown(slip, slip_step(rows.curve))
@@ -155,10 +233,13 @@ class Draft:
                     f"The data gives no {name}, so the set has no {keys[-1]}. Other programs may need one."
                 )
         if version.radius and any(self.rows_of(moment) for moment in ("Mx", "My", "Mz")):
-            found[version.radius] = typical.RADIUS, "assumed; the moments fit as well with any radius"
+            found[version.radius] = typical.RADIUS, ASSUMED
+        for table in reversed(self.data.tables):
+            sizes = {key: size for key, size in table.dimensions.items() if key in version.keys}
+            found |= {version.keys[key]: (size, f"from {table.name}") for key, size in sizes.items()}
         values = {}
         for key, (number, why) in found.items():
             if key.name not in given and number > 0:
-                values[key.name] = Value(float(f"{number:.3g}"), key.si, why)
-                self.notes.append(f"{key} = {values[key.name]}: {why}. Set another with --fix {key}=VALUE.")
+                values[key.name] = Value(float(f"{number:.{4 if key.si == 'm' else 3}g}"), key.si, why)
+                self._taken[key.name] = f"{key} = {values[key.name]}: {why}. Set another with --fix {key}=VALUE."
         return values

@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mfref.errors import MfrefWarning, RangeError, UsageError
+from mfref.errors import MfrefError, MfrefWarning, RangeError, UsageError
 from mfref.fitting.samples import Samples
 from mfref.formats.tables import Note, Table
 from mfref.measured import in_axes, negated
 from mfref.measured.levels import Array, as_planned, at_rest
+from mfref.models import typical
 from mfref.models.axes import AXES, reversed_in
 from mfref.models.common import INPUTS, OUTPUTS, SLIPS
 from mfref.models.curves import CURVE_OF
 from mfref.models.version import Version
 from mfref.tyre.limits import Limits, shown
 from mfref.tyre.setup import Setup
+from mfref.units.text import si_factor
 
 _LIKELY_PER_CENT = 3.0
 # A table with less of the greatest force than this may show only drag or an offset.
@@ -52,6 +54,37 @@ class Measurements:
         self.samples = self._pooled(range(len(self.tables)))
         if not self.samples:
             raise UsageError(f"The data has no force or moment to fit. It needs a column such as {_example(blank)}.")
+
+    def radii(self, name: str) -> Samples | None:
+        """A radius where the wheel rolls straight and upright. Only there do all rigs mean the same by Re."""
+        parts = []
+        for index, (table, columns) in enumerate(zip(self.tables, self._columns, strict=True)):
+            if (values := self._lengths(table, name)) is None:
+                continue
+            rows = (values > typical.RADII[0]) & (values < typical.RADII[1])
+            if rows.mean() < 0.5:
+                self.notes.append(f"{table.name}: ignored {name}, which is no tyre's radius in most rows.")
+                continue
+            rows &= np.all([at_rest(slip, columns[slip]) for slip in SLIPS if slip in columns], axis=0)
+            if "gamma" in columns and (upright := rows & at_rest("gamma", columns["gamma"])).any():
+                rows = upright
+            inputs, labels = {key: columns[key] for key in self.inputs}, np.full(len(table), index)
+            parts.append(Samples(name, inputs, values, 0 * labels, labels)[rows])
+        if not (parts := [part for part in parts if len(part)]):
+            return None
+        inputs = {key: np.concatenate([part.inputs[key] for part in parts]) for key in self.inputs}
+        rest = (
+            np.concatenate([getattr(part, column) for part in parts]) for column in ("measured", "groups", "tables")
+        )
+        return Samples(name, inputs, *rest)
+
+    def _lengths(self, table: Table, name: str) -> Array | None:
+        try:
+            if channel := table.channel(name):
+                return channel.read().astype(float) * si_factor(channel.unit or "", "m", typed=channel.label)
+        except (MfrefError, ValueError) as error:
+            self.notes.append(f"{table.name}: ignored {name}. {error}")
+        return None
 
     @property
     def is_unsigned(self) -> bool:

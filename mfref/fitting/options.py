@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from mfref.errors import UsageError
+from mfref.errors import UsageError, quoted, suggestion
+from mfref.estimation import LOSSES
 from mfref.fitting import DEFAULT_MODEL
 from mfref.models import version_named
 from mfref.parameters import ParameterSet
@@ -22,7 +23,15 @@ class FitOptions:
         side: str | None,
         start: TyreLike | Mapping[str, object] | None,
         fix: Mapping[str, object] | Iterable[str] | None,
+        outputs: str | Iterable[str] | None = None,
+        loss: str = "linear",
+        bounded: bool = True,
     ) -> None:
+        if loss not in LOSSES:
+            raise UsageError(f"There is no loss {quoted(loss)}. {suggestion(loss, LOSSES)}")
+        self.loss, self.bounded = loss, bounded
+        self.guided = bounded
+        """Whether what real tyres do shapes what the data leaves open."""
         asked = (variant,) if isinstance(variant, str) else tuple(variant or ())
         self.origin, self.side = None, side
         if start is not None and not isinstance(start, Mapping):
@@ -32,6 +41,11 @@ class FitOptions:
         version = base.version
         if not version.recipes:
             raise UsageError(f"{version.title} cannot be fitted: its Version has no recipes to say what to fit.")
+        self.outputs = outputs.replace(",", " ").split() if isinstance(outputs, str) else list(outputs or ())
+        for name in self.outputs:
+            if name.removesuffix("0") not in version.recipes:
+                advice = suggestion(name, version.recipes)
+                raise UsageError(f"{quoted(name)} is not an output that can be fitted for {version.title}. {advice}")
         held = fix if isinstance(fix, Mapping) else dict.fromkeys([fix] if isinstance(fix, str) else fix or ())
         stated = [*(start.items() if isinstance(start, Mapping) else ()), *held.items()]
         values = {base.coefficient(key).name: value for key, value in base.values.items()}

@@ -1,6 +1,7 @@
-"""The fitted set, with its valid range and where it came from."""
+"""The fitted set, with every key that a file lists, its ranges, and where it came from."""
 
 from dataclasses import replace
+from math import nan
 
 from mfref.fitting.draft import Draft
 from mfref.fitting.fitter import Outcome
@@ -26,16 +27,24 @@ def recorded(draft: Draft, outcome: Outcome, name: str, axes: str | None) -> SiT
             why = "held during the fit" if key in draft.options.fixed else "not determined by the data"
             values[key] = draft.options.given.values.get(key, stated(keys[key], number))._replace(source=why)
 
+    listed = " ".join(f"{each.pure} {each.combined} {each.neutral}" for each in draft.recipes.values()).split()
+    for key in listed if draft.version.tir else ():
+        # A variant that reads sets as another program does may fill a gap with something else.
+        if key in keys and draft.setup.binding.values.get(keys[key], nan) == keys[key].neutral:
+            values.setdefault(key, stated(keys[key], draft.setup.binding.values[keys[key]], "neutral"))
+
+    def in_own_axes(name: str, ends: tuple[float, float]) -> list[float]:
+        return sorted(end * draft.setup.sign(name) + 0.0 for end in ends)
+
+    for key, ends in draft.solver_ranges().items():
+        for coefficient, end in zip(draft.version.range_keys.get(key, ()), in_own_axes(key, ends), strict=False):
+            values.setdefault(coefficient.name, stated(coefficient, float(f"{end:.12g}"), "a limit for solvers"))
     ranges = {}
     for key, ends in draft.valid_ranges().items():
-        low, high = sorted(end * draft.setup.sign(key) + 0.0 for end in ends)
-        if key in draft.version.range_keys and low < high:
-            for coefficient, end in zip(draft.version.range_keys[key], (low, high), strict=True):
-                values.setdefault(coefficient.name, stated(coefficient, end))
-        elif key not in ("mu", "Vx"):  # to other programs, keys that allow one value would mean clipping to it
-            unit = INPUTS[key].si if key in ("Fz", "kappa") else INPUTS[key].unit
-            size = si_factor(unit, INPUTS[key].si)
-            ranges[key] = Range(low / size, high / size, unit)
+        if key not in ("mu", "Vx"):
+            unit = INPUTS[key].si if key in ("Fz", "kappa", *draft.version.range_keys) else INPUTS[key].unit
+            low, high = (float(f"{end / si_factor(unit, INPUTS[key].si):.12g}") for end in in_own_axes(key, ends))
+            ranges[key] = Range(low, high, unit)
 
     tables = draft.data.tables
     data = " and ".join(table.name for table in tables) if len(tables) <= 2 else f"{len(tables)} tables"

@@ -11,12 +11,14 @@ from mfref.estimation import rms
 from mfref.fitting.samples import Samples
 from mfref.formats.tables import Note
 from mfref.measured.levels import Array, Mask, bands
+from mfref.models.common import RADII
 from mfref.parameters import Value
 from mfref.tyre import SiTyre
 
 _MOST_LOADS = 30
 _MOST_TABLES_SHOWN = 8
 _MOST_NOTES_ALIKE = 3
+_NEVER_COUNTED = ("left out", "audit")
 _WIDTH = 100
 
 
@@ -43,6 +45,8 @@ def scores_of(tyre: SiTyre, rows: Samples, tables: Sequence[str]) -> Iterator[Sc
         return Score(rows.output, load, table, len(measured), rmse, tyre.symbol(rows.output).si, r2)
 
     yield score(slice(None))
+    if rows.output in RADII:
+        return
     if "Fz" in rows.inputs:
         loads = rows.planned["Fz"]
         if len(np.unique(loads)) > _MOST_LOADS:
@@ -80,7 +84,9 @@ def note_list(notes: Sequence[str]) -> str:
     """Notes of one kind are counted, since many files give many of them."""
     alike: dict[str, list[str]] = {}
     for note in notes:
-        alike.setdefault(note.kind if isinstance(note, Note) else note, []).append(note)
+        alike.setdefault(note.kind if isinstance(note, Note) and note.kind not in _NEVER_COUNTED else note, []).append(
+            note
+        )
     shown = []
     for group in alike.values():
         shown += group if len(group) <= _MOST_NOTES_ALIKE else [f"{group[0]} ({len(group) - 1} more notes like this.)"]

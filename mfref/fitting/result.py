@@ -1,23 +1,29 @@
 """What a fit returns: the tyre, and how far to trust it."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mfref.fitting.draft import Draft
+from mfref.fitting.draft import ASSUMED, Draft
 from mfref.fitting.fitter import Outcome
 from mfref.fitting.record import stated
 from mfref.fitting.report import Score, coefficient_table, note_list, overall, score_table, scores_of, summary
 from mfref.formats.files import PathLike
+from mfref.formats.tables import Note
+from mfref.formats.tir.writing import missing_keys
+from mfref.models.common import RADII
 from mfref.notebook import html_text
 from mfref.parameters import Value
 from mfref.tyre import SiTyre, Tyre, load, load_si
 from mfref.tyre.audit import audit
+from mfref.tyre.landmarks import Grip, grip_table, grips
 from mfref.units.gate import Quantity, quantity
 
 _POOR_R2 = 0.9
 _FEW_ROWS = 50
+_HEADER_WIDTH = 110
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +34,10 @@ class Fit:
     """Of each coefficient that was fitted, in the unit of its value; NaN if it ended at a bound."""
     undetermined: tuple[str, ...]
     notes: tuple[str, ...]
+    grips: tuple[Grip, ...] = ()
+    """The peak and the sliding level of each force, at each load."""
+    missing: tuple[str, ...] = ()
+    """The keys that a solver needs in a .tir file, and that the data could not give."""
 
     @property
     def rmse(self) -> dict[str, Quantity]:
@@ -54,6 +64,10 @@ class Fit:
                 for key, value in self.tyre.parameters.values.items()
             },
             "undetermined": list(self.undetermined),
+            "grips": [
+                grip._asdict() | ({} if np.isfinite(grip.peak_slip) else {"peak_slip": None}) for grip in self.grips
+            ],
+            "missing": list(self.missing),
             "notes": list(self.notes),
         }
 
@@ -69,6 +83,7 @@ class Fit:
         parts = [
             f"Fit of {self.tyre.parameters.version.title}: {summary(self.scores)}",
             score_table(self.scores),
+            grip_table(self.grips) if self.grips else "",
             coefficient_table(values, self.standard_errors),
             note_list([*([f"Not determined by the data, so left at: {held}."] if held else []), *self.notes]),
         ]
@@ -81,20 +96,51 @@ def assessed(tyre: SiTyre, draft: Draft, outcome: Outcome) -> Fit:
     names = [table.name for table in draft.data.tables]
     scores = [score for rows in draft.samples.values() for score in scores_of(in_iso, rows, names)]
     keys = draft.version.keys
-    described = replace(tyre.parameters, description=f"RMSE: {summary(scores)}\n{tyre.parameters.description}")
+    loads = sorted({score.load for score in scores if score.load and score.output == scores[0].output})
+    found = grips(in_iso, loads)
+    missing = missing_keys(tyre.parameters)
+    assumed = [
+        f"{key} = {value} is assumed." for key, value in tyre.parameters.values.items() if value.source == ASSUMED
+    ]
+    lacks = lack_of(missing)
+    guesses = list(_beyond_data(found, draft, outcome))
+    header = (textwrap.fill(line, _HEADER_WIDTH) for line in (f"RMSE: {summary(scores)}", *guesses, *assumed, *lacks))
+    described = replace(tyre.parameters, description="\n".join([*header, tyre.parameters.description]))
     return Fit(
         load(described, axes=tyre.axes, side=tyre.side),
         tuple(scores),
         {key: stated(keys[key], error) for key, error in outcome.errors.items()},
         tuple(key for key in keys if key in outcome.undetermined),
-        tuple(dict.fromkeys([*draft.notes, *_doubts(in_iso, scores, outcome)])),
+        tuple(dict.fromkeys([*draft.remarks, *guesses, *_doubts(in_iso, scores, outcome), *lacks])),
+        tuple(found),
+        tuple(missing),
     )
+
+
+def lack_of(keys: Sequence[str]) -> list[str]:
+    return [f"A solver also needs {', '.join(keys)}, which the set lacks."] * bool(keys)
+
+
+def _beyond_data(found: Sequence[Grip], draft: Draft, outcome: Outcome) -> Iterator[str]:
+    for force in dict.fromkeys(grip.force for grip in found if draft.rows_of(grip.force)):
+        own = [grip for grip in found if grip.force == force]
+        origin, rest = draft.options.origin, "what real tyres do"
+        if force in outcome.unguided:
+            rest = "the formula alone"
+        elif origin and f"{force}0" in origin.outputs:
+            rest = f"the start, {origin.name}"
+        if not all(grip.peak_is_measured for grip in own):
+            where = " at every load" * any(grip.peak_is_measured for grip in own)
+            yield f"The data does not reach the peak of {force}{where}, so its peak and sliding level rest on {rest}."
+        elif not own[0].sliding_is_measured:
+            yield f"The data does not reach the sliding level of {force}, so that rests on {rest}."
 
 
 def _doubts(tyre: SiTyre, scores: Sequence[Score], outcome: Outcome) -> Iterator[str]:
     if outcome.limited:
-        yield f"At a physical bound, which the data alone would pass: {', '.join(dict.fromkeys(outcome.limited))}."
-    for score in overall(scores):
+        limited = ", ".join(dict.fromkeys(outcome.limited))
+        yield Note(f"At a physical bound, which the data alone would pass: {limited}.", "bound")
+    for score in (score for score in overall(scores) if score.output not in RADII):
         if score.rows < _FEW_ROWS:
             yield f"{score.output} has only {score.rows} rows, so the fit may follow them and miss what lies between."
         if score.r2 is not None and score.r2 < _POOR_R2:
@@ -104,8 +150,4 @@ def _doubts(tyre: SiTyre, scores: Sequence[Score], outcome: Outcome) -> Iterator
                 f"The fit explains only {max(score.r2, 0):.0%} of the variance of {score.output}{where}. "
                 "Plot the residuals to tell noise from an offset or a wrong unit, sign or model."
             )
-    if (ends := tyre.version.range_keys.get("Fz")) and (lowest := tyre.parameters.values.get(ends[0].name)):
-        outputs = [score.output for score in overall(scores)]
-        if faded := [name for name in outputs if ends[0] in tyre.model.upstream([tyre.symbol(name)])]:
-            yield f"Below {ends[0]} = {lowest.magnitude:.0f} N, the low-load rule fades {' and '.join(faded)}."
-    yield from (f"Audit: {remark.message}" for remark in audit(tyre) if remark.level == "problem")
+    yield from (Note(f"Audit: {remark.message}", "audit") for remark in audit(tyre) if remark.level == "problem")

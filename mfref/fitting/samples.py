@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from mfref.estimation import Observations
 from mfref.measured.levels import AT_REST, Array, Mask, as_planned, at_rest
+from mfref.models.common import SLIPS
 from mfref.models.curves import CURVE_OF, Curve
 
+_SLIP_BAND = 0.02
 _BINS = 25
 _ROWS_FOR_SHAPE = 5000
 
@@ -36,6 +38,25 @@ class Samples(Observations):
     @cached_property
     def planned(self) -> dict[str, Array]:
         return as_planned(self.inputs)
+
+    @cached_property
+    def _held(self) -> list[Array]:
+        """What tells one sweep from another."""
+        own = self.curve.slip.name if self.output in CURVE_OF else "Fz"
+        held = {name: values for name, values in self.planned.items() if name != own}
+        return [
+            *(np.rint(held[name] / _SLIP_BAND) if name in SLIPS else held[name] for name in held),
+            self.groups.astype(float),
+        ]
+
+    @cached_property
+    def sweep_count(self) -> int:
+        return np.unique(self._held, axis=1).shape[1]
+
+    @cached_property
+    def order(self) -> NDArray[np.intp]:
+        """Of the rows, so that neighbours are at nearly the same inputs."""
+        return np.lexsort([self.slip if self.output in CURVE_OF else self.inputs.get("Fz", self.measured), *self._held])
 
     @property
     def force(self) -> str:

@@ -30,6 +30,16 @@ class Data:
             self._levels[name] = find_levels(name, self.columns[name])
         return self._levels[name]
 
+    def at(self, name: str, value: float) -> Mask:
+        """The rows at the level near this value or, in a sweep, those within the scatter of it."""
+        column, levels = self.columns[name], self.levels(name)
+        if name not in INPUTS and (column == np.rint(column)).all():  # counts, such as the number of a run
+            return column == value
+        noise, away = scatter(name, column), np.abs(levels.values - value)
+        if away.size and away.min() <= _NEAR * noise and not (levels.swept and name not in INPUTS):
+            return levels.of_row == away.argmin()
+        return (np.abs(column - value) <= noise) & levels.swept
+
     @cached_property
     def swept(self) -> list[str]:
         """The inputs that run through a range, or else the one with the most values."""
@@ -77,7 +87,7 @@ def selected(tables: Sequence[Data], given: Mapping[str, Array]) -> list[Data]:
             found |= matched
         if having and not found.all():
             absent = ", ".join(shown(name, value) for value in values[~found][:LONGEST_LIST])
-            message = f"The data has no rows at {name} = {absent}. {_on_offer([table for table, _ in having], name)}"
+            message = f"The data has no rows at {name} = {absent}. {on_offer([table for table, _ in having], name)}"
             if not found.any():
                 raise UsageError(message)
             warnings.warn(message, MfrefWarning, stacklevel=1)
@@ -101,18 +111,12 @@ def _rows_at(table: Data, name: str, values: Array) -> tuple[Mask, Mask]:
     if len(values) > LONGEST_LIST or (len(values) > 1 and levels.swept and not levels.exact):
         rows = (column >= values.min() - noise / 2) & (column <= values.max() + noise / 2)
         return rows, np.full(len(values), rows.any())
-    picks = []
-    for value in values:
-        away = np.abs(levels.values - value)
-        if away.size and away.min() <= _NEAR * noise:
-            picks.append(levels.of_row == away.argmin())
-        else:
-            picks.append(np.abs(column - value) <= noise)
+    picks = [table.at(name, value) for value in values]
     return np.any(picks, axis=0), np.any(picks, axis=1)
 
 
-def _on_offer(tables: Sequence[Data], name: str) -> str:
+def on_offer(tables: Sequence[Data], name: str) -> str:
     levels, column = joined_levels(tables, name), joined(tables, name)
     if 0 < len(levels.values) <= LONGEST_LIST:
-        return f"Choose from {', '.join(shown(name, value) for value in levels.values)}."
+        return f"Choose from {', '.join(shown(name, value, 3) for value in levels.values)}."
     return f"Its values run from {shown(name, column.min())} to {shown(name, column.max())}."

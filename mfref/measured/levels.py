@@ -16,6 +16,8 @@ LONGEST_LIST = 8
 """More values of an input than this are a sweep."""
 AT_REST = 2.5
 """A rig that holds an input at 0 stays within this many times its scatter."""
+_CHANNEL_SCATTER = 0.01
+"""For time, temperatures and the like, as a share of their span."""
 _BINS_PER_SCATTER = 3
 _MOST_BINS = 6000
 _WIDEST_LEVEL = 10 * _BINS_PER_SCATTER
@@ -41,6 +43,8 @@ class Levels(NamedTuple):
 
 
 def scatter(name: str, column: Array) -> float:
+    if name not in INPUTS:
+        return float(_CHANNEL_SCATTER * np.ptp(column) or 1e-9)
     return float(INPUTS[name].scatter * (1 if INPUTS[name].default == 0 else np.abs(column).max()) or 1.0)
 
 

@@ -19,10 +19,16 @@ By0 = Coefficient("By0", "1/deg", "stiffness factor of Fy at mu = 1", bounds=(0,
 Cy0 = Coefficient("Cy0", "1", "shape factor of Fy", bounds=(1, 2))
 Dy0 = Coefficient("Dy0", "N", "peak of Fy at mu = 1", bounds=(0, inf))
 Ey0 = Coefficient("Ey0", "1", "curvature factor of Fy", bounds=(-20, 1))
+SHx0 = Coefficient("SHx0", "%", "horizontal shift of Fx", 0)
+SVx0 = Coefficient("SVx0", "N", "vertical shift of Fx at mu = 1", 0)
+SHy0 = Coefficient("SHy0", "deg", "horizontal shift of Fy", 0, one_sided=True)
+SVy0 = Coefficient("SVy0", "N", "vertical shift of Fy at mu = 1", 0, one_sided=True)
 mux0 = Coefficient("mux0", "1", "peak of Fx/Fz at mu = 1", bounds=(0, inf))
 
 
 def _recipe(axis: str, peak: str) -> Recipe:
+    """Without the shifts, since most code that takes B, C, D and E has no place for them."""
+
     def starts(look: FirstLook) -> list[Values]:
         return [
             {peak: look.peak, f"B{axis}0": look.slope / (C * look.peak), f"C{axis}0": C, f"E{axis}0": E}
@@ -37,8 +43,8 @@ with as_written():
         "basic",
         "the basic form",
         (
-            *X.equations(SOURCE, C=Cx0, D=mu * Dx0, K=Bx0 * Cx0 * Dx0, E=Ex0),
-            *Y.equations(SOURCE, C=Cy0, D=mu * Dy0, K=By0 * Cy0 * Dy0, E=Ey0),
+            *X.equations(SOURCE, C=Cx0, D=mu * Dx0, K=Bx0 * Cx0 * Dx0, E=Ex0, SH=SHx0, SV=mu * SVx0),
+            *Y.equations(SOURCE, C=Cy0, D=mu * Dy0, K=By0 * Cy0 * Dy0, E=Ey0, SH=SHy0, SV=mu * SVy0),
             *combined.WEIGHTED,
         ),
         combined.METHODS,

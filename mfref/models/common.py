@@ -64,3 +64,5 @@ Mz0 = Term("Mz0", "N*m", "aligning moment in pure slip")
 
 FORCES = (Fx, Fy, Mx, My, Mz)
 OUTPUTS = (*FORCES, Fx0, Fy0, Mz0)
+RADII = ("Rl", "Re")
+"""The loaded radius and the effective rolling radius, in a model that has them."""

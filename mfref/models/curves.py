@@ -37,9 +37,9 @@ def capped(model: Model) -> list[Term]:
 
 
 @lru_cache(maxsize=32)
-def uncapped(model: Model) -> Model:
+def uncapped(model: Model, names: tuple[str, ...] = CURVATURES) -> Model:
     """The model without those caps, which would hide how far past 1 a factor is."""
-    laws = {term: next(part for part in model[term].args if part != 1) for term in capped(model)}
+    laws = {term: next(part for part in model[term].args if part != 1) for term in capped(model) if term.name in names}
     return model.with_equations(Equation(term, law, "", generated=True) for term, law in laws.items())
 
 
@@ -110,3 +110,8 @@ mux = Term("mux", "1", "longitudinal friction coefficient")
 muy = Term("muy", "1", "lateral friction coefficient")
 Gxa = Term("Gxa", "1", "share of Fx0 that combined slip leaves").typeset(r"G_{x\alpha}")
 Gyk = Term("Gyk", "1", "share of Fy0 that combined slip leaves").typeset(r"G_{y\kappa}")
+
+
+def own_slip(name: str) -> str:
+    """The slip against which a term is read: kappa for what acts along the wheel, and otherwise alpha."""
+    return CURVE_OF.get(name, X if name in (common.My.name, Gxa.name) else Y).slip.name

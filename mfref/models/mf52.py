@@ -26,6 +26,8 @@ qa2 = Hook("qa2", "1", "patch length, by load").typeset("q'_{a2}")
 # Most programs do not read these from an MF 5.2 file, so a fit leaves them alone.
 _SINCE_MF61 = """PPX1 PPX2 PPX3 PPX4 RBX3 PEY5 PKY4 PKY5 PPY1 PPY2 PPY3 PPY4 PPY5 RBY4 QDZ10 QDZ11 PPZ1 PPZ2 PPMX1
     QSX4 QSX5 QSX6 QSX7 QSX8 QSX9 QSX10 QSX11 QSX12 QSX13 QSX14 QSY5 QSY6 QSY7 QSY8"""
+_NOT_LISTED = f"{_SINCE_MF61} LKYC LKZC LMP PFZ1 Q_V1 Q_V2 Q_FZ2 Q_FCX Q_FCY"
+_ONLY_IN_MF52 = {"Fx": " LGAX LSGKP", "Fy": " LGAY LSGAL", "Mz": " LGAZ"}
 
 
 def _unless_given(key: Expr, estimate: Expr) -> Expr:
@@ -109,8 +111,11 @@ MF52 = family.version(
     EQUATIONS,
     formats=("PAC2002", "PAC02", "MF_05", "MF_50", "MF_51", "MF_52", "MF-TYRE 5.2"),
     fittyps=(6, 5, 21, 52),
-    recipes={force: recipe.without(_SINCE_MF61.split()) for force, recipe in RECIPES.items()},
     foreign=[*_SINCE_MF61.split(), "LKYC", "LKZC"],
+    recipes={
+        force: recipe._replace(neutral=recipe.neutral + _ONLY_IN_MF52.get(force, "")).without(_NOT_LISTED.split())
+        for force, recipe in RECIPES.items()
+    },
     unfitted_inputs=("p", "phit"),
     of_mfeval=_OF_MFEVAL,
 )

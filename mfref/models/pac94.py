@@ -75,8 +75,14 @@ PAC94 = classic.as_adams_format(
         default_variants=("ellipse",),
         axes="sae",
         recipes={
-            "Fx": classic.decaying_recipe("b2 b4 b0 b8 b1 b3 b7 b5 b6 b10 b11 b9 b12 b13"),
-            "Fy": Recipe("a2 a3 a0 a7 a1 a4 a6 a9 a11 a8 a12 a17 a10 a14 a5 a15 a13 a16", pac89.lateral_starts),
+            "Fx": classic.decaying_recipe("b2 b4 b0 b8 b1 b3 b7 b5 b6 b10 b11 b9 b12 b13")._replace(
+                neutral="DLON BCDLON"
+            ),
+            "Fy": Recipe(
+                "a2 a3 a0 a7 a1 a4 a6 a9 a11 a8 a12 a17 a10 a14 a5 a15 a13 a16",
+                pac89.lateral_starts,
+                neutral="DLAT BCDLAT",
+            ),
             "Mz": classic.decaying_recipe("c2 c4 c0 c9 c1 c3 c8 c5 c7 c12 c14 c11 c15 c20 c13 c17 c6 c18 c16 c10 c19"),
         },
     )

@@ -7,7 +7,10 @@ Values = dict[str, float]
 
 
 class FirstLook(NamedTuple):
-    """What the data shows before any fit. `peak` and `slope` are per unit load, and in the set's own axes."""
+    """What the data shows before any fit. `peak` and `slope` are per unit load, and in the set's own axes.
+
+    For what is no curve, `peak` is its greatest value.
+    """
 
     peak: float
     slope: float
@@ -16,7 +19,10 @@ class FirstLook(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """For one force or moment. Names are in order: where the data cannot tell two apart, the first is fitted."""
+    """For one force, moment or radius. Names are in order: where the data cannot tell two apart, the first is fitted.
+
+    A curve's first four are the constant parts of its peak, stiffness, shape and curvature.
+    """
 
     pure: str
     starts: Callable[[FirstLook], list[Values]]
@@ -30,6 +36,8 @@ class Recipe(NamedTuple):
     """A force without which this output cannot be computed."""
     multiplies: Mapping[str, str] = {}
     """Coefficients that cannot even be tried without an input or a force, and that one."""
+    neutral: str = ""
+    """Further keys that a complete file lists, such as scaling factors. They keep their neutral value."""
 
     def without(self, names: Collection[str]) -> "Recipe":
         """The recipe for a version whose files lack these coefficients."""
@@ -40,7 +48,9 @@ class Recipe(NamedTuple):
         def starts(look: FirstLook) -> list[Values]:
             return [{name: start[name] for name in start if name not in names} for start in self.starts(look)]
 
-        return self._replace(pure=kept(self.pure), combined=kept(self.combined), starts=starts)
+        return self._replace(
+            pure=kept(self.pure), combined=kept(self.combined), neutral=kept(self.neutral), starts=starts
+        )
 
 
 # Pairs of shape factor C and curvature E. The two trade against each other, and the best pair may lie on either side.

@@ -28,6 +28,8 @@ class Binding:
     """Why each of these has no value that can be trusted. Whatever needs one is refused."""
     ranges: Mapping[str, tuple[float, float]]
     """The fitted range of each input that has one, in SI and in the set's own axes."""
+    solver_ranges: Mapping[str, tuple[float, float]]
+    """The same as other programs see them. A fitted set states wider ones for those, to which they can clip."""
 
 
 def bind(parameters: ParameterSet, wanted: Iterable[str], *, unfinished: bool = False) -> Binding:
@@ -61,10 +63,11 @@ def bind(parameters: ParameterSet, wanted: Iterable[str], *, unfinished: bool = 
             values |= {end: end.neutral or 0.0 for end in ends}
         elif -math.inf < low < high < math.inf:
             ranges[name] = (low, high)
+    stated = dict(ranges)
     for name, (low, high, unit) in parameters.ranges.items():
         size = si_factor(unit, INPUTS[name].si)
         ranges[name] = (low * size, high * size)
-    return Binding(version.choose(asked, implied), mirrored, values, filled, withheld, ranges)
+    return Binding(version.choose(asked, implied), mirrored, values, filled, withheld, ranges, ranges | stated)
 
 
 def use_mode(parameters: ParameterSet) -> int | None:
@@ -104,7 +107,9 @@ def _switch(parameters: ParameterSet, key: str) -> bool | None:
 def _has_one_curve(parameters: ParameterSet) -> bool:
     """Whether one of Fx and Fy was left out altogether."""
     physics = parameters.version.physics()
-    given = set(map(parameters.coefficient, parameters.values))
+    given = {
+        key for name in parameters.values if parameters.in_si(name) != (key := parameters.coefficient(name)).neutral
+    }
     factors = [[physics[term] for term in (curve.C, curve.K) if term in physics] for curve in (X, Y)]
     return sum(any(given & law.written.free_symbols for law in laws) for laws in factors) == 1
 

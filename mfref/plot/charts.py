@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from mfref.measured.levels import Array
+from mfref.measured.levels import Array, Mask
 
 
 class Chart(NamedTuple):
@@ -38,6 +38,8 @@ class Trace(NamedTuple):
     x: Array
     y: Array
     mark: Literal["line", "points", "joined points", "background"]
+    beyond: Mask | None = None
+    """Which points of a tyre's line lie outside its fitted range, if any do."""
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Panel:
     """Those that the rows are from, shown or not."""
     errors: dict[str, float] = field(default_factory=dict)
     """Each tyre's RMSE over all those rows."""
+    named: str = ""
+    """An input that is named even at 0, since the panels beside this one have other values of it."""
     banded: bool = False
     """Whether the conditions are only the middles of bands."""
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
@@ -14,7 +16,7 @@ from mfref.plot.charts import Panel, Trace
 from mfref.plot.labels import Scale
 from mfref.plot.lettering import fitted, literal
 from mfref.plot.scene import Scene
-from mfref.plot.styles import FAINT, NEUTRAL, Style, Styles
+from mfref.plot.styles import BEYOND, FAINT, NEUTRAL, PALE, Style, Styles
 
 _CROWD = 1200
 """More points than this in a panel are drawn as a faint cloud, and as pixels even in SVG and PDF."""
@@ -35,7 +37,13 @@ def draw_flat(axes: Axes, scene: Scene, panel: Panel, styles: Styles, width: flo
         if chart.form == "residuals":
             style["marker"] = "o"
         style |= _marks(trace, style["marker"], count)
-        axes.plot(x / across.size, y / up.size, label=_name(scene, trace), **style)
+        x, y = x / across.size, y / up.size
+        axes.plot(x, y, label=_name(scene, trace), visible=trace.beyond is None, **style)
+        if trace.beyond is not None:
+            touching = np.convolve(trace.beyond, np.ones(3), "same") > 0
+            pale: Style = {"alpha": PALE, "path_effects": []}
+            axes.plot(x, np.where(touching, y, np.nan), **style | pale)
+            axes.plot(x, np.where(trace.beyond, np.nan, y), **style)
     if chart.form == "residuals":
         axes.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=3)
     if chart.across and across.unit == up.unit:
@@ -62,8 +70,21 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     dots = [trace for trace in panel.traces if trace.source not in scene.tyres] if curves else []
     mesh = _mesh(curves or panel.traces, chart.family)
     x, y, z = (values / scale.size for values, scale in zip(mesh, scales, strict=True))
-    look = {"cmap": "viridis", "edgecolor": (0, 0, 0, 0.25), "linewidth": 0.2, "alpha": 0.75 if dots else None}
-    axes.plot_surface(x, y, z, rcount=100, ccount=100, **look)
+    look: Style = {"cmap": "viridis", "edgecolor": (0, 0, 0, 0.25), "linewidth": 0.2, "alpha": 0.75 if dots else None}
+    rows = sorted(curves, key=lambda trace: trace.condition[chart.family or ""])
+    if is_beyond := any(trace.beyond is not None for trace in rows):
+        beyond = np.array(
+            [
+                np.zeros(len(x[0]), bool) if trace.beyond is None else np.interp(mesh[0][0], trace.x, trace.beyond) > 0
+                for trace in rows
+            ]
+        )
+        beyond[:-1] |= beyond[1:]  # a facet takes the colour of its first corner
+        beyond[:, :-1] |= beyond[:, 1:]
+        colours = colormaps["viridis"](Normalize(np.nanmin(z), np.nanmax(z))(z))
+        colours[beyond] = 1 - PALE * (1 - colours[beyond])
+        look |= {"cmap": None, "facecolors": colours, "shade": False}
+    axes.plot_surface(x, y, z, rcount=100, ccount=100, **look).set_edgecolor(look["edgecolor"])
     for trace in dots:
         along, up = _thinned(trace)
         point = (along, np.full(len(along), trace.condition[chart.family]), up)
@@ -81,7 +102,7 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     axes.zaxis.label.set_rotation(90)
     axes.view_init(elev=24, azim=_azimuth(x, y, z))
     names = [trace.source for trace in curves[:1] if len(scene.tyres) > 1]
-    title = caption(scene, panel, width, [": ".join([*names, scales[2].heading])])
+    title = caption(scene, panel, width, [": ".join([*names, scales[2].heading]), *[f"pale: {BEYOND}"] * is_beyond])
     axes.set_title(title, color=NEUTRAL, y=1.0, **literal(SMALL_SIZE))
 
 
@@ -103,7 +124,11 @@ def caption(scene: Scene, panel: Panel, width: float, lead: Sequence[str] = ()) 
         text = f"{whose}RMSE {scene.scales[panel.chart.output].value(error)} over all {total:,} rows"
         return fitted(text, width, SMALL_SIZE)
     # An input at zero goes without saying, unless the data also has it elsewhere.
-    held = [name for name in INPUTS if name in panel.held and (panel.held[name] != 0 or shown < total)]
+    held = [
+        name
+        for name in INPUTS
+        if name in panel.held and (panel.held[name] != 0 or shown < total or name == panel.named)
+    ]
     parts = [*lead, ", ".join(_stated(scene.scales[name], panel.held[name]) for name in held)]
     if shown < total:
         parts.append(f"{shown:,} of {total:,} rows".replace(" ", "\N{NO-BREAK SPACE}"))

@@ -9,15 +9,17 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from mfref.errors import FileError, MfrefWarning, RangeWarning, UsageError
+from mfref.errors import FileError, MfrefWarning, RangeWarning, UsageError, quoted
 from mfref.formats.files import PathLike, replacing
+from mfref.formats.tables import Source
+from mfref.plot.history import against_time
 from mfref.plot.kinds import arrange
 from mfref.plot.lettering import is_printable
 from mfref.plot.scene import Subject, admitted, gather
 from mfref.plot.sheet import Sheet, lay_out
 
 _LISTS = ("outputs", "against", "variant", "compare", "labels", "show_in")
-_OPTIONS = (*_LISTS, "axes", "side", "units", "carpet", "wheel", "title")
+_OPTIONS = (*_LISTS, "axes", "side", "units", "carpet", "wheel", "where", "title")
 # Without a date or random ids, the same picture makes the same file.
 _METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MOST_PIXELS = 100_000_000
@@ -36,6 +38,7 @@ def overview(*subjects: Subject, **options: Any) -> Sheet:
     variant, axes, side: as for `mfref.load`.
     compare: further variants to draw over each tyre. "book+star" is two at once.
     units, carpet, wheel: the units of columns that state none, what a carpet holds, and which CarSim tyre.
+    where: tests that a row of a table must pass, such as ["time>60s", "p=83kPa"].
     show_in: units to use in place of the usual ones, such as ["lbf", "psi"].
     title, labels: the heading, and names for the tyres and then the tables.
     """
@@ -70,6 +73,24 @@ def stiffness(*subjects: Subject, **options: Any) -> Sheet:
 def residuals(*subjects: Subject, **options: Any) -> Sheet:
     """Data with each tyre's curves, and below them what is left over. Options are as for `overview`."""
     return _figure("residuals", subjects, options)
+
+
+def run(*tables: Source, **options: Any) -> Sheet:
+    """Each table's columns against time. `outputs` may name any columns, and rows that fail `where` are grey."""
+    known = ("outputs", "axes", "units", "carpet", "wheel", "where", "show_in", "title", "labels")
+    options = {
+        name: value for name, value in options.items() if value is not None and (name in known or not _is_empty(value))
+    }
+    if unknown := [name for name in options if name not in known]:
+        raise UsageError(f"A picture of a run takes no {quoted(unknown[0])}. To pick rows, use --where.")
+    options |= {name: [value] for name, value in options.items() if name in _LISTS and isinstance(value, str)}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph ")
+        return against_time(tables, **options)
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, list | tuple) and not value
 
 
 def format_of(path: PathLike) -> str:

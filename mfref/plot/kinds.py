@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from mfref.errors import MfrefWarning, UsageError, quoted, suggestion
-from mfref.models.common import INPUTS, OUTPUTS, SLIPS, My
-from mfref.models.curves import CURVE_OF, CURVES, Gxa, X, Y
+from mfref.models.common import INPUTS, OUTPUTS, SLIPS
+from mfref.models.curves import CURVE_OF, CURVES, own_slip
 from mfref.plot.charts import Chart, Panel
 from mfref.plot.labels import STIFFNESSES
 from mfref.plot.measured import measured
@@ -17,7 +17,7 @@ Grid = list[list[Panel]]
 Names = Sequence[str]
 
 _MAIN_OUTPUTS = [curve.combined.name for curve in CURVES]
-_COLUMNS = 3
+_COLUMNS, _MOST_ROWS = 3, 9
 _NAMED = 3
 """The most tables that a message lists."""
 
@@ -28,7 +28,7 @@ def arrange(scene: Scene, kind: str, outputs: Names, against: Names) -> Grid:
     if kind == "overview" and (outputs or against):
         kind = "residuals" if scene.tyres and scene.tables else "curves"
     rows = [[panel for panel in row if panel.traces] for row in KINDS[kind](scene, outputs, against)]
-    grid = [row for row in rows if row]
+    grid = [part for row in rows if row for part in _untangled(row, scene)]
     panels = [panel for row in grid for panel in row]
     if not panels:
         raise UsageError(f"There is nothing to draw as {kind}{_asked(outputs, against)}. {_on_offer(scene)}")
@@ -127,6 +127,34 @@ def _only(panel: Panel, label: str, scene: Scene) -> Panel:
     return replace(panel, traces=traces if drawn else [], errors=errors)
 
 
+def _untangled(row: list[Panel], scene: Scene) -> Grid:
+    """A row for each value of the first input that varies, where dashes alone could not tell the other curves apart."""
+    families = list(dict.fromkeys(name for panel in row for name in panel.families))
+    traces = [trace for panel in row for trace in panel.traces]
+    if (
+        scene.tables
+        or not families
+        or row[0].chart.form == "surface"
+        or any(families[0] not in each.condition for each in traces)
+    ):
+        return [row]
+    name = families[0]
+    values = sorted({trace.condition[name] for trace in traces}, key=abs if name == "Fz" else None)
+    if (len(families) == 1 and len(scene.tyres) < 3) or len(values) > _MOST_ROWS:
+        return [row]
+
+    def at(panel: Panel, value: float) -> Panel:
+        own = (trace for trace in panel.traces if trace.condition[name] == value)
+        rest = [
+            trace._replace(condition={key: trace.condition[key] for key in trace.condition if key != name})
+            for trace in own
+        ]
+        return replace(panel, traces=rest, held=panel.held | {name: value}, named=name)
+
+    parts = [[at(panel, value) for panel in row] for value in values]
+    return _wrapped([panel for part in parts for panel in part]) if len(row) == 1 else parts
+
+
 def _wrapped(panels: Sequence[Panel]) -> Grid:
     panels = [panel for panel in panels if panel.traces]
     width = 2 if len(panels) == 4 else _COLUMNS
@@ -135,7 +163,7 @@ def _wrapped(panels: Sequence[Panel]) -> Grid:
 
 def _curve_charts(scene: Scene, outputs: Names, against: Names) -> list[Chart]:
     """Each output against its own slip, or against what the data sweeps if that is not."""
-    pairs = [(name, against[0] if against else _own_slip(name)) for name in outputs or _usual_outputs(scene)]
+    pairs = [(name, against[0] if against else own_slip(name)) for name in outputs or _usual_outputs(scene)]
     if scene.tables and not against:
         offered = [(name, swept) for name, swept in pairs if any(t.offers([name], swept) for t in scene.tables)]
         others = [(name, t.swept[0]) for name, _ in pairs for t in scene.tables if t.swept and name in t.columns]
@@ -152,12 +180,7 @@ def _usual_family(output: str, swept: str) -> str | None:
     if swept != "Fz":
         return "Fz"
     # At zero slip, a force against load is a flat line.
-    return _own_slip(output) if output in CURVE_OF else None
-
-
-def _own_slip(output: str) -> str:
-    """What acts along the wheel is drawn like Fx, and anything else like Fy."""
-    return CURVE_OF.get(output, X if output in (My.name, Gxa.name) else Y).slip.name
+    return own_slip(output) if output in CURVE_OF else None
 
 
 def _usual_outputs(scene: Scene) -> list[str]:

@@ -64,9 +64,16 @@ def lines(
         }
         inputs |= {name: np.array([[at[name]] for at in conditions]) for name in conditions[0]}
         inputs[chart.swept] = np.array([defaults.spaced(chart.swept, ends, count) for ends in own.values()])
-        scene.reaches(label, inputs)
+        inputs = scene.inputs_for(label, inputs)
         xs, ys = np.broadcast_arrays(*_evaluated(tyre, chart, inputs))
-        traces += [Trace(label, at, x, y, "line") for at, x, y in zip(conditions, xs, ys, strict=True)]
+        beyond = np.zeros(xs.shape, bool)
+        for name in inputs.keys() & tyre.ranges.keys():
+            low, high = tyre.limits.quiet(name)
+            beyond |= ((inputs[name] < low) | (inputs[name] > high)) & (name != "Fz" or inputs[name] != 0)
+        traces += [
+            Trace(label, at, x, y, "line", out if out.any() else None)
+            for at, x, y, out in zip(conditions, xs, ys, beyond, strict=True)
+        ]
     return traces
 
 
@@ -106,6 +113,8 @@ def _conditions(scene: Scene, chart: Chart, able: Sequence[SiTyre]) -> dict[str,
         if too_many or (family not in values and not (family == "Fz" and others_vary)):
             ends = _ends(scene, family, tyres)
             values[family] = defaults.levels(tyres, family, ends, scene.scales[family].size, chart.both_signs)
+            if len(tyres) > 2 and family in SLIPS and family in chart.pinned:  # an overview has room for one row
+                values[family] = values[family][[len(values[family]) // 2]]
     if "Fz" in known and "Fz" not in values:
         values["Fz"] = np.clip([defaults.nominal(tyres, "Fz") or 0.0], *defaults.span(tyres, "Fz"))
     return {name: values[name] for name in sorted(known, key=lambda name: name != family) if name in values}

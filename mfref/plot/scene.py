@@ -34,23 +34,28 @@ class Scene:
     """None if there are only tables, whose signs nothing defines."""
     scales: Scales
     notes: Sequence[str]
+    common: Mapping[str, float]
+    """Inputs that each tyre would take from its own set. To be compared, all take these values instead."""
     reach: dict[str, dict[str, Array]] = field(default_factory=dict)
     """The least and greatest value of each input at which each tyre was evaluated."""
     _levels: dict[tuple[str | Data, ...], Levels] = field(default_factory=dict)
 
-    def reaches(self, label: str, inputs: Mapping[str, Array | float]) -> None:
-        ends = self.reach.setdefault(label, {})
+    def inputs_for(self, label: str, inputs: Mapping[str, Array | float]) -> dict[str, Array | float]:
+        """With the common ones added. They are noted in `reach`."""
+        tyre, ends = self.tyres[label], self.reach.setdefault(label, {})
+        inputs = {**{name: value for name, value in self.common.items() if _feels(tyre, name)}, **inputs}
         for name, given in inputs.items():
             values = np.append(given, ends.get(name, ()))
             values = values[values != 0] if name == "Fz" and values.any() else values  # a lifted wheel is in range
             ends[name] = np.array([values.min(), values.max()])
+        return inputs
 
     def predicted(self, label: str, table: Data, output: str) -> Array:
         """A tyre's output at each row's own inputs."""
         tyre = self.tyres[label]
         if "Fz" in tyre.inputs and "Fz" not in table.columns:
             raise UsageError(f"{table.label} has no load, and {tyre.name} needs one. Give it, as in --Fz 4kN.")
-        self.reaches(label, inputs := {name: table.columns[name] for name in tyre.inputs if name in table.columns})
+        inputs = self.inputs_for(label, {name: table.columns[name] for name in tyre.inputs if name in table.columns})
         return np.broadcast_to(tyre.evaluate_si([output], inputs)[output], len(table))
 
     def levels(self, tables: Sequence[Data], name: str) -> Levels:
@@ -81,6 +86,7 @@ def gather(
     units: Mapping[str, str] = {},
     carpet: str | None = None,
     wheel: str | None = None,
+    where: str | Sequence[str] | None = None,
     show_in: Sequence[str] = (),
 ) -> Scene:
     """Load and read everything. `given` is in SI."""
@@ -88,11 +94,15 @@ def gather(
         raise UsageError("There is nothing to draw. Give at least one tyre or table.")
     sources: list[Any] = list(subjects)
     axes = axes or next((source.axes for source in sources if isinstance(source, Tyre | SiTyre)), None)
-    loaded = [load_si(source, variant=variant or None, axes=axes, side=side) for source in sources if _is_tyre(source)]
+    loaded = [load_si(source, variant=variant or None, axes=axes, side=side) for source in sources if is_tyre(source)]
     tyres = [each for tyre in loaded for each in _with_variants(tyre, compare)]
-    tables = Reader(units, None, carpet, wheel).tables([source for source in sources if not _is_tyre(source)])
+    tables = Reader(units, None, carpet, wheel, where, axes).tables(
+        [source for source in sources if not is_tyre(source)]
+    )
     if not tyres and (variant or compare or side):
         raise UsageError("A variant or a side belongs to a tyre, and only tables were given. Add a tyre.")
+    if where and not tables:
+        raise UsageError("--where picks rows of a table, and only tyres were given. Use --Fz and the like.")
     for tyre in tyres:
         tyre.default_outputs()  # says which coefficients are lacking, if no force works
     _check_inputs(given, tyres, tables)
@@ -105,7 +115,9 @@ def gather(
     defined = tyres or axes or all(table.axes for table in tables)
     notes = [note for table in tables for note in table.notes]
     by_label = dict(zip(names, tyres, strict=False))
-    return Scene(by_label, data, given, frame if defined else None, Scales(tyres, show_in), notes)
+    return Scene(
+        by_label, data, given, frame if defined else None, Scales(tyres, show_in), notes, _common(tyres, given, data)
+    )
 
 
 def admitted(inputs: Mapping[str, object], options: Sequence[str]) -> dict[str, Array]:
@@ -123,7 +135,7 @@ def admitted(inputs: Mapping[str, object], options: Sequence[str]) -> dict[str, 
     return given
 
 
-def _is_tyre(source: object) -> bool:
+def is_tyre(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
         return isinstance(source, Tyre | SiTyre | ParameterSet)
     if is_parameter_source(source):
@@ -132,6 +144,26 @@ def _is_tyre(source: object) -> bool:
         advice = suggestion(str(source), bundled_names())
         raise UsageError(f"{quoted(source)} is neither a bundled set nor a file. {advice}")
     return False
+
+
+def _feels(tyre: SiTyre, name: str) -> bool:
+    return name in tyre.defaults and name not in tyre.idle_inputs
+
+
+def _common(tyres: Sequence[SiTyre], given: Mapping[str, Array], tables: Sequence[Data]) -> dict[str, float]:
+    """The first tyre's value or, if another was not fitted there, the nearest at which all were."""
+    common = {}
+    for name in (name for name in INPUTS if INPUTS[name].default is None and name not in given and len(tyres) > 1):
+        feeling = [tyre for tyre in tyres if _feels(tyre, name)]
+        if not feeling or (tables and all(name in table.columns for table in tables)):
+            continue
+        # A tyre with no terms for the input describes only the value that it states, so the others go there.
+        stated = [tyre.defaults[name] for tyre in tyres if name in tyre.defaults and tyre not in feeling]
+        values = [*stated, *(tyre.defaults[name] for tyre in feeling)]
+        lows, highs = zip(*(tyre.ranges.get(name, (-np.inf, np.inf)) for tyre in feeling), strict=True)
+        if len(set(values)) > 1 or name != "Vx":  # speed seldom matters, so it is named only where the sets differ
+            common[name] = float(np.clip(values[0], max(lows), min(highs))) if max(lows) <= min(highs) else values[0]
+    return common
 
 
 def _with_variants(tyre: SiTyre, compare: Sequence[str]) -> list[SiTyre]:
@@ -176,6 +208,8 @@ def _tyre_labels(tyres: Sequence[SiTyre]) -> list[str]:
         if len(namesakes) == 1:
             telling = set(tyre.requested_variants)
         details = [name for name in tyre.variants if name in telling] + [f"{tyre.side} side"] * bool(tyre.side)
+        if not tyre.side and tyre.parameters.side and len({other.parameters.side for other in tyres} - {None}) > 1:
+            details.append(f"{tyre.parameters.side} side")
         labels.append(f"{tyre.name} ({', '.join(details)})" if details else tyre.name)
     return labels
 

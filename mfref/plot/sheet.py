@@ -15,7 +15,7 @@ from mfref.plot.charts import Panel
 from mfref.plot.drawing import LABEL_SIZE, SMALL_SIZE, draw_flat, draw_surface
 from mfref.plot.lettering import fitted, literal
 from mfref.plot.scene import Scene
-from mfref.plot.styles import Key, Styles, source_key
+from mfref.plot.styles import BEYOND, Key, Styles, source_key
 
 _PANEL_SIZES = {1: (5.6, 3.9), 2: (4.0, 3.0)}
 _SMALL_PANEL = (3.1, 2.35)
@@ -23,7 +23,7 @@ _SURFACE, _SURFACE_GAP = (3.7, 3.7), 1.5
 _RESIDUAL_SHARE = 0.6
 _LEFT, _BELOW, _ABOVE, _MARGIN = 0.95, 0.55, 0.2, 0.15
 _TITLE_SIZE, _LINE_SPACING = 12, 1.25
-_AXES_NAMES = {"iso": "ISO axes", "sae": "SAE axes", "adapted-sae": "adapted SAE axes", None: "signs as written"}
+AXES_NAMES = {"iso": "ISO axes", "sae": "SAE axes", "adapted-sae": "adapted SAE axes", None: "signs as written"}
 
 
 class Sheet(Figure):
@@ -93,14 +93,19 @@ def lay_out(scene: Scene, grid: Sequence[Sequence[Panel]], title: str | None) ->
 
 def _heading(figure: Figure, scene: Scene, sources: Key, title: str | None, width: float) -> Text:
     if title is None:
-        title = f"{_subjects(scene, sources)}, {_AXES_NAMES[scene.axes]}"
+        title = f"{_subjects(scene, sources)}, {AXES_NAMES[scene.axes]}"
+    if scene.common:
+        held = (
+            f"{scene.scales[name].letter} = {scene.scales[name].value(value)}" for name, value in scene.common.items()
+        )
+        title = f"{title}, all at {' and '.join(held)}".lstrip(", ")
     return figure.suptitle(fitted(title, width, _TITLE_SIZE), ha="left", va="top", **literal(_TITLE_SIZE))
 
 
 def _subjects(scene: Scene, sources: Key) -> str:
     """Briefly, where a legend lists them anyway."""
-    if len(sources.entries) == 1:
-        ((label, _),) = sources.entries
+    if len(named := [label for label, _ in sources.entries if label != BEYOND]) == 1:
+        (label,) = named
         return f"{label}: {scene.tyres[label].version.title}" if label in scene.tyres else label
     tyres = list(dict.fromkeys(tyre.name for tyre in scene.tyres.values()))
     tables = [table.label for table in scene.tables]

@@ -11,7 +11,7 @@ from mfref.plot.charts import Panel, Trace
 from mfref.plot.scene import Scene
 
 # Okabe and Ito's colours, and maps that grow lighter steadily, stay apart for colour-blind readers and in grey.
-_SOURCE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+SOURCE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _LOAD_MAP, _OTHER_MAP, _LIGHTEST = "viridis", "plasma", 0.8
 _DASHES: Sequence[Any] = (
     "-",
@@ -24,6 +24,7 @@ _DASHES: Sequence[Any] = (
 _MARKERS = ("o", "s", "^", "D")
 _TYRE_MARKERS = ("+", "x", "1", "2")
 NEUTRAL, FAINT = "#333333", "#d4d4d4"
+BEYOND, PALE = "outside the fitted range", 0.35
 _LONGEST_LEGEND = 11
 
 Style = dict[str, Any]
@@ -102,7 +103,7 @@ def source_style(scene: Scene, label: str, *, coloured: bool) -> Style:
     else:
         own = tables.index(label) if len(tables) <= len(_MARKERS) else 0
         index, style = len(tyres) + own, {"linestyle": "-", "marker": _MARKERS[own]}
-    return style | {"color": _SOURCE_COLOURS[index % len(_SOURCE_COLOURS)] if coloured else NEUTRAL}
+    return style | {"color": SOURCE_COLOURS[index % len(SOURCE_COLOURS)] if coloured else NEUTRAL}
 
 
 def source_key(scene: Scene, traces: Sequence[Trace], *, coloured: bool) -> Key:
@@ -117,4 +118,6 @@ def source_key(scene: Scene, traces: Sequence[Trace], *, coloured: bool) -> Key:
         handle = Line2D([], [], markersize=4, **source_style(scene, label, coloured=coloured))
         handle.set_linestyle("")
         entries.append((label if len(scene.tables) <= len(_MARKERS) else f"{len(scene.tables)} tables", handle))
+    if any(trace.beyond is not None for trace in traces):
+        entries.append((BEYOND, Line2D([], [], color=NEUTRAL, alpha=PALE, linewidth=1.6)))
     return Key("", entries)

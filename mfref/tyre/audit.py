@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from mfref.models import typical
 from mfref.models.axes import reversed_in, sign
-from mfref.models.curves import CURVATURES, capped, uncapped
+from mfref.models.curves import CURVATURES, X, Y, capped, mux, muy, uncapped
 from mfref.parameters.unread import SETTINGS, near_misses, unread_keys
 from mfref.symbolic import Term
+from mfref.tyre.landmarks import grips
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
@@ -24,6 +25,8 @@ _IF_OFF_SCALE = {"Kxk": "Is it per unit slip, or per cent?", "Kya": "Is it per r
 # The slips at which a set is judged if it states no range, and the most at which its weights are.
 _JUDGED = {"kappa": (-0.3, 0.3), "alpha": (-0.2, 0.2)}
 _DRIVEABLE = {"kappa": 1.0, "alpha": 0.5}
+# Per radian and unit load. The stiffest truck tyres have five times this.
+_NO_THRUST = 0.02
 
 
 class Remark(NamedTuple):
@@ -39,6 +42,7 @@ def audit(setup: Setup) -> list[Remark]:
     with np.errstate(all="ignore"):
         grid = _Grid(setup)
         curves = [*_sizes(grid), *_curvatures(grid), *_peaks(grid), *_stiffnesses(grid), *_weights(grid)]
+        curves += [*_peak_slips(setup, {term for remark in curves for term in remark.terms}), *_camber_thrust(setup)]
     return [*curves, *_conditions(setup), *_switches(setup), *_keys(setup), *_gaps(setup)]
 
 
@@ -46,7 +50,8 @@ class _Grid:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         usual = {**_JUDGED, "Fz": sorted(setup.sign("Fz") * setup.nominal_load * share for share in (0.0, 2.0))}
-        ranges = {name: ends for name, ends in {**usual, **setup.ranges}.items() if name in setup.inputs}
+        stated = {name: [setup.sign(name) * end for end in ends] for name, ends in setup.binding.solver_ranges.items()}
+        ranges = {name: ends for name, ends in {**usual, **stated}.items() if name in setup.inputs}
         # Pressure ranges are often left at a tool's 0.1 to 10 bar, so the set is judged at its own pressure.
         self.names = [name for name in ("Fz", "kappa", "alpha", "gamma") if name in ranges]
         lines = [np.linspace(min(ranges[name]), max(ranges[name]), 41 if name == "Fz" else 9) for name in self.names]
@@ -128,6 +133,38 @@ def _weights(grid: _Grid) -> Iterator[Remark]:
             yield Remark("problem", "weight", (name,), message)
 
 
+def _peak_slips(setup: Setup, faulty: set[str]) -> Iterator[Remark]:
+    """Not for a curve with a `faulty` term, which would be the cause."""
+    found = grips(setup)
+    for curve, friction in ((X, mux), (Y, muy)):
+        if faulty & {term.name for term in (curve.D, curve.E, curve.K, friction)}:
+            continue
+        name, (least, most) = curve.slip.name, typical.PEAK_SLIPS[curve.slip.name]
+        own = [each for each in found if each.force == curve.combined.name and each.friction > 0]
+        if odd := next((each for each in own if not least <= abs(each.peak_slip) <= most), None):
+            what = f"peaks at {name} = {shown(name, odd.peak_slip, 3)}" if np.isfinite(odd.peak_slip) else "has no peak"
+            where = f" at Fz = {shown('Fz', odd.load, 3)}" if odd.load else ""
+            message = (
+                f"{curve.output} {what}{where}, and keeps {odd.sliding:.0%} of its force when sliding. On a hard road "
+                f"a tyre peaks between {shown(name, least, 3)} and {shown(name, most, 3)}."
+            )
+            yield Remark("problem", "peak-slip", (curve.C.name, curve.E.name), message)
+
+
+def _camber_thrust(setup: Setup) -> Iterator[Remark]:
+    if {"Fz", "gamma"} <= {*setup.inputs} and Y.output.name in setup.outputs:
+        load = sorted([setup.nominal_load, *map(abs, setup.ranges.get("Fz", (0, np.inf)))])[1]
+        (forces,) = setup.function([Y.output], ["Fz", "gamma"])(setup.sign("Fz") * load, np.array([-0.01, 0.01]))
+        slope = (forces[1] - forces[0]) / 0.02 * sign("Kyg0", reversed_in(setup.axes))
+        if slope * typical.CAMBER_THRUST < -_NO_THRUST * load:
+            message = (
+                f"Camber thrust has the wrong sign: the tyre pushes away from the side to which it leans, by "
+                f"{np.radians(abs(slope)):.3g} N per degree at Fz = {shown('Fz', load, 3)}. "
+                "Was camber, or alpha and Fy, counted the other way?"
+            )
+            yield Remark("problem", "camber", ("Kyg0",), message)
+
+
 def _conditions(setup: Setup) -> Iterator[Remark]:
     stated = {key.name: value for key, value in setup.binding.values.items() if key.name not in setup.binding.filled}
     version, (smallest, largest) = setup.version, typical.RADII
@@ -142,7 +179,7 @@ def _conditions(setup: Setup) -> Iterator[Remark]:
             )
     nominal = {"Fz": filter(None, [version.nominal_load]), **version.default_inputs}
     for key, name in ((key.name, name) for name, keys in nominal.items() for key in keys):
-        least, most = setup.binding.ranges.get(name, (-np.inf, np.inf))
+        least, most = setup.binding.solver_ranges.get(name, (-np.inf, np.inf))
         if stated.get(key) and not least / 2 <= stated[key] <= 2 * most:
             message = f"{key} is {shown(name, stated[key])}, far outside the set's own range. Is its unit right?"
             yield Remark("problem", "range", (key,), message)

@@ -1,19 +1,23 @@
 """Points of a force or moment curve: its peak, its asymptote, and the slip that gives a wanted value."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sympy import sin
 
-from mfref.errors import RangeError, UsageError
+from mfref.errors import RangeError, RangeWarning, UsageError, aligned
+from mfref.models import typical
 from mfref.models.common import INPUTS
-from mfref.models.curves import CURVE_OF, CURVES, far_angle
+from mfref.models.curves import CURVE_OF, CURVES, X, Y, far_angle
 from mfref.numeric import Function
 from mfref.symbolic import Equation, Term, sgn
 from mfref.symbolic.substitution import substitute
 from mfref.tyre.formulas import Formula
-from mfref.tyre.limits import Limits
+from mfref.tyre.limits import Limits, shown
+from mfref.tyre.setup import Setup
 from mfref.units.gate import Quantity, in_si, quantity, require_aligned
 from mfref.units.text import si_factor
 
@@ -23,6 +27,8 @@ _ENDLESS = {"kappa": 1e9, "alpha": np.pi / 2}
 _SLIP_UNITS = {"kappa": "1", "alpha": "deg"}
 # Successive turning points of one curve lie further apart than this ratio.
 _MARCH = 1.25
+# A summary searches this far, in steps that give three digits.
+_SEARCHED, _STEPS = {"kappa": 10.0, "alpha": 1.5}, 8000
 
 
 class Peak(NamedTuple):
@@ -33,6 +39,70 @@ class Peak(NamedTuple):
     exists: Any
 
 
+class Grip(NamedTuple):
+    """A pure-slip force at one load, in SI: while braking, or while cornering to one side."""
+
+    force: str
+    load: float | None
+    peak_slip: float
+    """Infinite if there is no peak."""
+    friction: float
+    """The peak over the load or, for a model that has no load, the peak."""
+    sliding: float
+    """The force with the wheel locked, or at 45 deg, over the peak."""
+    peak_is_measured: bool
+    sliding_is_measured: bool
+    """Whether they lie in the set's range."""
+
+
+def grips(setup: Setup, loads: Sequence[float] = ()) -> list[Grip]:
+    """At these sizes of load, or else at a light, the nominal and a heavy one inside the set's range."""
+    if not len(loads):
+        light, heavy = sorted(map(abs, setup.ranges.get("Fz", (0.0, np.inf))))
+        loads = np.unique(np.clip(setup.nominal_load * np.array([0.5, 1, 1.5]), light, heavy)).tolist()
+    found = []
+    for curve in (curve for curve in (X, Y) if curve.output.name in setup.outputs):
+        name, far = curve.slip.name, typical.SLIDING_SLIP[curve.slip.name]
+        low, high = setup.ranges.get(name, (-np.inf, np.inf))
+        far, reach = (-far, -low) if far > 0 and -low > high else (far, max(-low, high) if far > 0 else -low or high)
+        slips = np.sign(far) * np.geomspace(1e-3, _SEARCHED[name], _STEPS)
+        has_load = "Fz" in setup.inputs
+        function = setup.function([curve.output], [name, *["Fz"] * has_load])
+        for load in loads if has_load else [None]:
+            (forces,) = function(np.append(slips, far), *([setup.sign("Fz") * load] if load else []))
+            forces = forces * np.sign(forces[_STEPS // 4] - forces[0] if np.ptp(forces) else 1)
+            falls = np.flatnonzero((np.diff(forces[:-1]) < 0) & (forces[:-2] > 0))
+            slip, peak = (slips[falls[0]], forces[falls[0]]) if falls.size else (np.inf * far, forces.max())
+            sliding = forces[-1] / peak if peak else np.nan
+            slip, peak, sliding = float(slip), float(peak), float(sliding)
+            found.append(
+                Grip(
+                    curve.combined.name, load, slip, peak / (load or 1), sliding, abs(slip) <= reach, abs(far) <= reach
+                )
+            )
+    return found
+
+
+def grip_table(found: Sequence[Grip]) -> str:
+    rows = [("force", "load", "peak slip", "friction" if found[0].load else "peak", "sliding/peak")]
+    for force, load, slip, friction, sliding, *are_measured in found:
+        peak_mark, sliding_mark = (" " if is_measured else "*" for is_measured in are_measured)
+        where = shown(CURVE_OF[force].slip.name, slip, digits=3) if np.isfinite(slip) else "none"
+        height = f"{friction:.3f}" if load else f"{friction:.4g} N"
+        rows.append(
+            (
+                force,
+                f"{load:.0f} N" if load else "",
+                where + peak_mark,
+                height + peak_mark,
+                f"{sliding:.2f}{sliding_mark}",
+            )
+        )
+    legend = "Fx is for braking, and slides with the wheel locked; Fy slides at 45 deg."
+    is_marked = not all(each.peak_is_measured and each.sliding_is_measured for each in found)
+    return f"{aligned(rows, right=range(1, 5))}\n{legend}{' * is beyond the measured slip.' * is_marked}"
+
+
 class Landmarks:
     """One output against its own slip. Roots are found on the exact derivative, so every variant is covered."""
 
@@ -40,7 +110,7 @@ class Landmarks:
         self.setup, self.output = limits.setup, limits.setup.symbol(output)
         if (output := self.output.name) not in CURVE_OF:
             raise UsageError(f"{output} is not a curve against a slip. Choose from {', '.join(CURVE_OF)}.")
-        self.slip = CURVE_OF[output].slip.name
+        self.slip, self._limits = CURVE_OF[output].slip.name, limits
         self.value, self.slope = Formula(limits, output), Formula(limits, output, [self.slip])
         self.pure_slope = Formula(limits, CURVE_OF[output].output, [self.slip])
         self._functions: dict[tuple[object, ...], Function] = {}
@@ -53,6 +123,7 @@ class Landmarks:
         (value,) = self._function(self.value, at)(reached, *at.values())
         if not exists.all() and self._curve():
             value = np.where(exists, value, self._limit(direction, at))
+        self._warn_beyond(f"The peak of {self.output}", reached)
         return Peak(self._as_slip(slip, kind), quantity(value[()], self.output.si, kind), exists[()])
 
     def asymptote(self, direction: int, inputs: Mapping[str, object]) -> Quantity:
@@ -82,6 +153,7 @@ class Landmarks:
                 f"between its peaks it runs from {low[index]:.6g} to {high[index]:.6g} {self.output.si}."
             )
         slip = _root(lambda x, goal, *rest: function(np.asarray(x), *rest)[0] - goal, ends, target, *values)
+        self._warn_beyond(f"That {self.output}", np.where(low == high, 0.0, slip))
         return self._as_slip(np.where(low == high, 0.0, slip), kind)  # a lifted wheel needs no slip
 
     def turning_point(self, direction: int, at: Mapping[str, Any]) -> Any:
@@ -105,6 +177,16 @@ class Landmarks:
                 break
         found = _root(slope, np.sort([steps[turned - 1], steps[turned]], axis=0), *values)
         return np.where(turned > 0, found, direction * np.inf)
+
+    def _warn_beyond(self, what: str, slip: NDArray[np.float64]) -> None:
+        if (
+            slip.size
+            and self.slip in self.setup.ranges
+            and (excess := self._limits.excess(self.slip, slip, 1.0, idle=False))
+        ):
+            warnings.warn(
+                f"{what} lies outside the fitted range of {self.setup.name}: {excess}.", RangeWarning, stacklevel=4
+            )
 
     def _admitted(self, inputs: Mapping[str, object], direction: int = 1) -> tuple[dict[str, Any], Any]:
         if self.slip in inputs:

@@ -24,10 +24,10 @@ _SLACK = 1e-9
 Interval = tuple[float, float]
 
 
-def shown(name: str, value: float) -> str:
+def shown(name: str, value: float, digits: int = 6) -> str:
     """An input's SI value in the unit that people use."""
     unit = "1" if INPUTS[name].si == "1" else INPUTS[name].unit
-    return f"{value / si_factor(unit, INPUTS[name].si):.6g}{'' if unit == '1' else ' ' + unit}"
+    return f"{value / si_factor(unit, INPUTS[name].si):.{digits}g}{'' if unit == '1' else ' ' + unit}"
 
 
 class Limits:

@@ -1,11 +1,11 @@
 """The ways to get a tyre."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from mfref.formats.files import PathLike
 from mfref.formats.parameter_files import read_parameters
 from mfref.parameters import ParameterSet
-from mfref.parameters.basic import basic_set
+from mfref.parameters.basic import Factors, basic_set
 from mfref.tyre.in_si import SiTyre
 from mfref.tyre.tyre import Tyre
 
@@ -55,10 +55,13 @@ def load_si(
 
 def basic(
     *,
-    Fx: Sequence[object] | None = None,
-    Fy: Sequence[object] | None = None,
+    Fx: Factors | None = None,
+    Fy: Factors | None = None,
     variant: str | None = None,
     axes: str | None = None,
 ) -> Tyre:
-    """A tyre with constant (B, C, D, E) for each force, such as Fy=(Q(8, "1/rad"), 1.2, Q(800, "N"), 0.4)."""
+    """A tyre with constant (B, C, D, E) for each force, such as Fy=(Q(8, "1/rad"), 1.2, Q(800, "N"), 0.4).
+
+    The shifts SH and SV may follow. A force may also be a dict of its stiffness, peak, peak_slip and sliding force.
+    """
     return load(basic_set(Fx, Fy), variant=variant, axes=axes)

@@ -175,6 +175,12 @@ class Tyre:
         parameters = self.parameters.changed(values, why=why, **more)
         return Tyre(SiTyre(parameters, self._si.requested_variants, self.axes, self.side, self._si.backend))
 
+    def converted(self, model: str, **inputs: object) -> "Tyre":
+        """The nearest tyre of another model. Its description gives the error; `mfref.convert` tells more."""
+        from mfref.fitting import convert
+
+        return convert(self, model, **inputs).tyre
+
     @property
     def provenance(self) -> dict[str, str]:
         """Where each coefficient's value came from, including those that were filled in."""

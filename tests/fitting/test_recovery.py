@@ -134,7 +134,12 @@ def test_bounds_keep_the_audit_and_can_be_lifted():
 
 
 @pytest.mark.parametrize("model", [name for name in NAMES if not name.startswith("mf")])
-def test_a_classic_recipe_lists_every_coefficient_but_the_scale_factors(model):
+def test_a_classic_recipe_lists_every_coefficient_but_scale_factors_and_basic_shifts(model):
     version = version_named(model)
     listed = {name for recipe in version.recipes.values() for name in recipe.pure.split()}
-    assert listed == {name for name, coefficient in version.coefficients.items() if coefficient.neutral != 1}
+    assert listed == {name for name, key in version.coefficients.items() if key.neutral != 1} - {
+        "SHx0",
+        "SVx0",
+        "SHy0",
+        "SVy0",
+    }

@@ -99,7 +99,7 @@ def test_references_come_from_the_data_or_the_user():
     assert value(result, "UNLOADED_RADIUS") == pytest.approx(0.317)
     assert value(result, "QDZ1") == pytest.approx(0.095, rel=0.05)
     assert not noted(result, "UNLOADED_RADIUS")
-    assert noted(result, "FZMIN = 2000 N")
+    assert value(result, "FZMIN") < 200  # below it the equations fade Mx and My
     assert result.r2["My"] > 0.999
 
 

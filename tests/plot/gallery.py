@@ -28,9 +28,9 @@ def write_rig(path):
     inputs = {"Fz": Fz, "kappa": kappa, "alpha": np.radians(alpha)}
     exact = load_si(mfref.load("mf61-example")).evaluate_si(["Fx", "Fy", "Mz"], inputs)
     noisy = [exact[name] + random.normal(0, noise, len(Fz)) for name, noise in (("Fx", 60), ("Fy", 50), ("Mz", 2))]
-    header = "Fz [N],kappa [1],alpha [deg],Fx [N],Fy [N],Mz [N*m]"
-    rows = np.column_stack([Fz, kappa + 0.0, alpha, *noisy])
-    np.savetxt(path, rows, "%.0f,%.4f,%.2f,%.0f,%.0f,%.1f", header=header, comments="")
+    header = "time [s],Fz [N],kappa [1],alpha [deg],Fx [N],Fy [N],Mz [N*m]"
+    rows = np.column_stack([np.arange(len(Fz)) / 5, Fz, kappa + 0.0, alpha, *noisy])
+    np.savetxt(path, rows, "%.1f,%.0f,%.4f,%.2f,%.0f,%.0f,%.1f", header=header, comments="")
 
 
 def write_pictures():

@@ -48,13 +48,14 @@ def test_other_units_and_axes(curves_of):
     assert np.interp(np.radians(5), *curves_of(axes)["bakker1987"]) == pytest.approx(-762.0, rel=1e-3)
 
 
-def test_another_family_replaces_the_loads_or_gets_dashes(legends_of, caption_of):
+def test_another_family_replaces_the_loads_or_gets_panels_and_then_dashes(legends_of, caption_of):
     figure = plot.curves(BAKKER, outputs="Fx", mu=Q([0.5, 1], ""))
     assert legends_of(figure) == {"Relative grip μ": ["0.5", "1"]}
     assert caption_of(figure.axes[0]) == "Fz = 4 kN"
-    figure = plot.curves(BAKKER, outputs="Fy", Fz=Q([2, 4], "kN"), gamma=Q([0, 3], "deg"))
+    figure = plot.curves(BAKKER, outputs="Fy", Fz=Q([2, 4], "kN"), gamma=Q([0, 3], "deg"), mu=Q([0.5, 1], ""))
+    assert [caption_of(axes) for axes in figure.axes] == ["Fz = 2 kN", "Fz = 4 kN"]
     assert [line.get_linestyle() for line in figure.axes[0].lines] == ["-", "--", "-", "--"]
-    assert legends_of(figure)["Camber γ"] == ["0 deg", "3 deg"]
+    assert legends_of(figure) == {"Camber γ": ["0 deg", "3 deg"], "Relative grip μ": ["0.5", "1"]}
 
 
 def test_a_sweep_sets_one_axis_and_leaves_the_other_slip_at_zero(curves_of):
@@ -129,3 +130,30 @@ def test_one_range_warning_points_at_the_caller():
 def test_refusals_name_the_cause(draw, tyre, options, error, message):
     with pytest.raises(error, match=message):
         draw(tyre, **options)
+
+
+def test_compared_tyres_are_drawn_at_one_pressure(curves_of):
+    tyre = mfref.load("mf61-example")
+    figure = plot.curves(tyre, tyre.changed(INFLPRES=Q(180, "kPa")), outputs="Fy", Fz=Q(4, "kN"), labels=["a", "b"])
+    found = curves_of(figure.axes[0])
+    assert_allclose(found["a"], found["b"])
+    assert figure.get_suptitle().replace("\xa0", " ").endswith("all at p = 230 kPa")
+
+
+def test_what_lies_outside_the_fitted_range_is_pale(legends_of):
+    with pytest.warns(mfref.RangeWarning, match="alpha"):
+        figure = plot.curves("bakker1987", outputs="Fy", Fz=Q(4, "kN"), alpha=Q([0, 40], "deg"))
+    pale, full = (line.get_xdata()[np.isfinite(line.get_ydata())] for line in figure.axes[0].lines[1:])
+    assert (pale.min(), pale.max(), full.max()) == pytest.approx((20, 40, 20), abs=0.5)
+    assert figure.axes[0].lines[1].get_alpha() < 0.5
+    assert "outside the fitted range" in legends_of(figure)[""]
+
+
+@pytest.mark.parametrize(
+    ("tyres", "inputs"),
+    [(["mf61-example", "mf52-example", "bakker1987"], {}), (["mf61-example"], {"gamma": Q([-4, 0, 4], "deg")})],
+)
+def test_three_tyres_or_cambers_get_a_panel_for_each_load(tyres, inputs, caption_of):
+    figure = plot.curves(*tyres, outputs="Fy", Fz=Q([3, 6], "kN"), **inputs)
+    assert [caption_of(axes) for axes in figure.axes] == ["Fz = 3 kN", "Fz = 6 kN"]
+    assert all(len({str(line.get_color()) for line in axes.lines}) == len(axes.lines) == 3 for axes in figure.axes)

@@ -10,7 +10,7 @@ from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.formats.tables import limits
 from mfref.formats.tables.headings import Heading, Request, is_unit, resembled_inputs, settled
 from mfref.formats.tables.matlab import in_iso_axes
-from mfref.formats.tables.names import ALIAS, SLIPS, canonical, key, split_unit
+from mfref.formats.tables.names import ALIAS, SLIPS, canonical, channel_name, key, split_unit
 from mfref.formats.tables.table import Block, Note, Table, Values
 from mfref.models.common import INPUTS
 from mfref.units.text import example_unit, kind_of, plain, si_factor
@@ -69,7 +69,7 @@ def assemble(name: str, blocks: Sequence[Block], request: Request, notes: Sequen
 
 
 def _ignoring(block: Block) -> list[str]:
-    texts = [quoted(text) for text, _ in block.header.ignored]
+    texts = [quoted(text) for text, _ in block.header.ignored if not channel_name(split_unit(text)[0])]
     listed = ", ".join(texts[:30]) + (f" and {len(texts) - 30} more" if len(texts) > 30 else "")
     return [Note(f"{block.where}: ignored the column{'s' * (len(texts) > 1)} {listed}.", listed)] if texts else []
 

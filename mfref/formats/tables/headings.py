@@ -2,17 +2,27 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 from numbers import Real
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mfref.errors import FileError, UnitError, UsageError, quoted, suggestion
-from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, OUTPUTS, canonical, key, split_unit
-from mfref.formats.tables.table import Header
+from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, OUTPUTS, canonical, channel_name, key, split_unit
+from mfref.formats.tables.table import Channel, Header, Values
 from mfref.models.common import INPUTS
 from mfref.units.text import plain, powers, si_factor, si_unit
 
 _CONSORTIUM_CHANNELS = {"et", "nfx", "nfy", "rst", "tsti", "tstc", "tsto", "ambtmp"}
+DEGREES = {
+    **dict.fromkeys(("degc", "°c", "c", "celsius"), (1.0, 0.0)),
+    **dict.fromkeys(("degf", "°f", "f", "fahrenheit"), (5 / 9, -160 / 9)),
+    **dict.fromkeys(("k", "kelvin"), (1.0, -273.15)),
+}
+"""The factor and offset that take a temperature to Celsius, by the `key` of its unit."""
 _POUNDS: dict[str | None, str] = {"lb": "lbf", "lbs": "lbf"}
 _NO_INPUT = re.compile("steer|toe|yaw|temp|ambient|°[CF]", re.IGNORECASE)
 _MENTION = re.compile(rf"(?<![a-z])(?P<label>{ALIAS})(?![a-z0-9])(?:\s?{BRACKETED})?", re.IGNORECASE)
@@ -32,7 +42,10 @@ class Request:
     ) -> None:
         self.terms = {name: si for name, si in terms.items() if name not in COLUMNS}
         self.si = {**COLUMNS, **self.terms}
-        self.units = {self._known(label, self.si, "--unit"): str(unit) for label, unit in units.items()}
+        self.units = {
+            self.name_of(label) or channel_name(label) or self._known(label, self.si, "--unit"): str(unit)
+            for label, unit in units.items()
+        }
         self.constants = {self._known(label, self.si, "A constant"): value for label, value in constants.items()}
         self.carpets = [self._known(label, OUTPUTS, "--carpet") for label in carpet.split(",")] if carpet else []
         self.wheel = wheel.strip("() ").replace(" ", "") if wheel else None
@@ -154,6 +167,17 @@ def identify(
     ignored = [(text or f"number {i + 1}", units[i]) for i, text in enumerate(texts) if i not in found]
     headings = {i: settled(heading, request, where, [units[i]]) for i, heading in found.items()}
     return headings, Header(ignored, consortium)
+
+
+def channel(
+    text: str, unit_below: str | None, request: Request, read: Callable[[], Values | NDArray[np.str_]]
+) -> Channel:
+    """A column that `identify` does not know. Its unit may stand in brackets, or as in time_s."""
+    label, unit = split_unit(text)
+    stem, _, suffix = label.rpartition("_")
+    if not unit and stem and (channel_name(stem) or len(suffix) > 1) and (is_unit(suffix) or key(suffix) in DEGREES):
+        label, unit = stem, suffix
+    return Channel(label, unit or unit_below or request.units.get(channel_name(label) or ""), cache(read))
 
 
 def resembled_inputs(text: str, unit_below: str | None, request: Request) -> list[str]:

@@ -1,15 +1,20 @@
 """Finding the header among titles and comments, and reading the points or the carpet below it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 from mfref.errors import FileError, quoted
 from mfref.formats.tables import carpet
 from mfref.formats.tables.delimited import SPACES
 from mfref.formats.tables.grid import Body, Grid, Row, decimal_mark, is_number
-from mfref.formats.tables.headings import Request, bare_unit, identify, is_unit, recognise
-from mfref.formats.tables.table import Block, Column, Note
+from mfref.formats.tables.headings import Heading, Request, bare_unit, channel, identify, is_unit, recognise
+from mfref.formats.tables.table import Block, Column, Note, Values
 
 _SEARCHED_ROWS = 500
 _SEARCHED_CELLS = 20_000
@@ -91,6 +96,18 @@ def _points(grid: Grid, row: Row, below: Sequence[Row], request: Request) -> Blo
     body = Body(grid, headings, len(texts), decimal_mark(grid, after, headings))
     lines, values = body.read(after)
     positions: dict[str | None, int] = {heading.name: i for i, heading in headings.items()}
+
+    def other(column: int) -> Values | NDArray[np.str_]:
+        mark = decimal_mark(grid, after, [*headings, column])
+        with suppress(FileError):
+            both = Body(grid, headings | {column: Heading(texts[column], None, "")}, len(texts), mark).read(after)
+            return both.columns[column][np.isin(both.lines, lines)]
+        cells = list(grid.cells((line, column) for line in lines))
+        if sum(cell != "" and is_number(cell) for cell in cells) < len(cells) / 2:
+            return np.array(list(map(str, cells)))
+        heading = Heading(texts[column], None, "")
+        return np.array([body.value(cell, heading, line, column) for cell, line in zip(cells, lines, strict=True)])
+
     return Block(
         grid.where,
         len(lines),
@@ -98,6 +115,11 @@ def _points(grid: Grid, row: Row, below: Sequence[Row], request: Request) -> Blo
         lambda row, name: grid.place(int(lines[row]), positions.get(name)),
         body.notes,
         header=rest,
+        channels=[
+            channel(text, stated[i], request, partial(other, i))
+            for i, text in enumerate(texts)
+            if text and i not in headings
+        ],
         written=lambda name, rows: body.digits(grid.cells((lines[row], positions[name]) for row in rows)),
     )
 

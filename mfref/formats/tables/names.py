@@ -32,6 +32,12 @@ _ALIASES = {
 }
 _KEYS = {alias.replace(" ", ""): name for alias, name in _ALIASES.items()}
 _LONGEST_LABEL = 100
+# Columns that are neither inputs nor forces, and are read only when they are asked for.
+_CHANNELS = {
+    "time": "t, et, elapsed time, run time, zeit, 时间",
+    "Rl": "loaded radius",
+    "Re": "effective radius, rolling radius, effective rolling radius",
+}
 
 ALIAS = "|".join(alias.replace(" ", "[ _-]?") for alias in sorted(_ALIASES, key=len, reverse=True))
 """A pattern for any name, to be matched in any letter case."""
@@ -49,6 +55,12 @@ def canonical(label: str) -> str | None:
     text = key(label) if len(label) <= _LONGEST_LABEL else ""
     halves = ((_KEYS.get(text[:cut]), _KEYS.get(text[cut:])) for cut in range(1, len(text)))
     return _KEYS.get(text) or next((first for first, second in halves if first and first == second), None)
+
+
+def channel_name(label: str) -> str | None:
+    """'time' for 'ET'."""
+    named = (name for name, others in _CHANNELS.items() if key(label) in map(key, (name, *others.split(", "))))
+    return next(named, None)
 
 
 def split_unit(text: str) -> tuple[str, str | None]:

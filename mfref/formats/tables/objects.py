@@ -1,13 +1,15 @@
 """Data that is in memory already: a DataFrame, or a dict of quantities or arrays."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import limits
-from mfref.formats.tables.headings import Request, identify, recognise
+from mfref.formats.tables.headings import Request, channel, identify, recognise
 from mfref.formats.tables.table import Block, Column, Values
 from mfref.units import gate
 
@@ -29,6 +31,8 @@ def read(source: Any, name: str, request: Request) -> Block:
                 if heading.name not in request.terms:
                     raise UnitError(f"{name}, {text}: {error}") from None
                 text = f"{text} [another kind of unit]"
+        elif hasattr(inner := getattr(getattr(value, "pint", None), "quantity", value), "unit_items"):
+            value, unit = inner.magnitude, f"{inner.units:~}"
         texts.append(text)
         units.append(unit or None)
         arrays.append(value)
@@ -54,7 +58,21 @@ def block_of_arrays(
         if request.allow_not_finite:  # an array cannot tell a blank from a failed calculation, so assume the worse
             values[np.isnan(values)] = np.inf
         columns[heading.name] = Column(values, heading.unit)
-    return Block(name, length, columns, lambda row, _: f"{name} row {row + 1}", header=rest)
+
+    def other(index: int) -> Values | NDArray[np.str_]:
+        try:
+            values = np.broadcast_to(np.asarray(arrays[index]), shape).ravel()
+        except ValueError:
+            raise UsageError(f"In {name}, {texts[index]} does not have a value for each row.") from None
+        try:
+            return values.astype(float)
+        except (TypeError, ValueError):
+            return values.astype(str)
+
+    channels = [
+        channel(text, units[i], request, partial(other, i)) for i, text in enumerate(texts) if i not in headings
+    ]
+    return Block(name, length, columns, lambda row, _: f"{name} row {row + 1}", header=rest, channels=channels)
 
 
 def _carries_unit(value: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from mfref.errors import FileError, UsageError
 from mfref.formats.files import PathLike, decode, read_bytes
-from mfref.formats.tables import carsim, limits, matlab, objects, workbook
+from mfref.formats.tables import carsim, limits, matlab, objects, tydex, workbook
 from mfref.formats.tables.assembly import assemble
 from mfref.formats.tables.delimited import Delimited
 from mfref.formats.tables.headings import Request
@@ -77,6 +77,8 @@ def _from_file(path: PathLike, name: str, request: Request) -> Table:
 
 
 def _from_text(text: str, name: str, request: Request) -> Table:
+    if tydex.is_tydex(text):
+        return tydex.read(text, name, request)
     if name.lower().endswith(".par") or carsim.has_carpets(text):
         return carsim.read(text, name, request)
     return assemble(name, read_grid(Delimited(text, name), request), request)

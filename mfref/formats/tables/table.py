@@ -1,13 +1,15 @@
 """A table in SI, and the blocks of the file that it came from."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mfref.errors import FileError, quoted
+from mfref.formats.tables.names import channel_name, key
 from mfref.formats.tables.rounding import printing_error, written_error
 from mfref.units.text import si_factor, si_unit
 
@@ -15,7 +17,7 @@ Values = NDArray[np.float64]
 
 
 class Note(str):
-    """A remark of a kind that many files may give, so that a report can count them."""
+    """A remark with its kind, so that a report can pick it out, or count it where many files give it."""
 
     kind: str
 
@@ -43,6 +45,15 @@ class Column(NamedTuple):
             return self.values
         with np.errstate(over="ignore", invalid="ignore"):
             return (self.values * self.gain + self.offset) * self.size
+
+
+class Channel(NamedTuple):
+    """A column that is neither an input nor a force, such as time or a temperature."""
+
+    label: str
+    unit: str | None
+    read: Callable[[], Values | NDArray[np.str_]]
+    """Gives its numbers in that unit, or its texts if they are not numbers."""
 
 
 class Header(NamedTuple):
@@ -78,6 +89,7 @@ class Block:
     """The digits of one quantity in some rows, looked up in the text only when they are asked for."""
     sheet: str = ""
     header: Header = field(default_factory=Header)
+    channels: Sequence[Channel] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +104,42 @@ class Table:
     """'iso' if the format defines its signs and they were converted; None if the numbers are as written."""
     notes: tuple[str, ...] = ()
     blocks: tuple[Block, ...] = field(default=(), repr=False)
+    dimensions: Mapping[str, float] = field(default_factory=dict)
+    """What the file says of the tyre's size, in SI and by .tir key."""
+    kept: NDArray[np.intp] | None = field(default=None, repr=False)
+    """Which of the blocks' rows these are, if not all."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    def cut(self, rows: NDArray[np.bool_]) -> "Table":
+        kept = np.flatnonzero(rows) if self.kept is None else self.kept[rows]
+        return replace(self, columns={name: values[rows] for name, values in self.columns.items()}, kept=kept)
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the channels."""
+        return list(dict.fromkeys(channel.label for block in self.blocks for channel in block.channels))
+
+    def channel(self, label: str) -> Channel | None:
+        """By its label in any letter case or, for time and the radii, by any of their names. Every block needs it."""
+        found = []
+        for block in self.blocks:
+            exact = [each for each in block.channels if key(each.label) == key(label)]
+            alike = [each for each in block.channels if channel_name(each.label) == (channel_name(label) or "")]
+            if len(exact or alike) > 1:
+                raise FileError(f"{block.where} has several columns for {quoted(label)}. Rename all but one.")
+            found += exact or alike
+        if not found or len(found) < len(self.blocks):
+            return None
+        if len({each.unit for each in found}) > 1:
+            raise FileError(f"{self.name} gives {quoted(label)} in several units. Use one.")
+        rows = slice(None) if self.kept is None else self.kept
+        return found[0]._replace(read=lambda: cast(Values, np.concatenate([each.read() for each in found])[rows]))
+
     def place(self, row: int) -> str:
         """Where a row, counted from 0, stands in the file."""
+        row = row if self.kept is None else self.kept[row]
         for rows, block in self.spans():
             if rows.start <= row < rows.stop:
                 return block.place(int(row) - rows.start, None)
@@ -105,13 +147,13 @@ class Table:
 
     def rounding(self, name: str) -> Values:
         """For each value, in SI, the largest error that printing can have caused. An exact grid gets one too."""
-        errors = np.zeros_like(self.columns[name])
+        errors = np.zeros(sum(block.length for block in self.blocks) or len(self))
         for rows, block in self.spans():
             if column := block.columns.get(name):
                 values, written = column.values, block.written
                 error = written_error(values, partial(written, name)) if written else printing_error(values)
                 errors[rows] = error * abs(column.gain) * column.size
-        return errors
+        return errors if self.kept is None or not self.blocks else errors[self.kept]
 
     def spans(self) -> Iterator[tuple[slice, Block]]:
         """Each block with the rows that it gave."""

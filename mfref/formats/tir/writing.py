@@ -15,6 +15,7 @@ from mfref.formats.tir.conventions import (
     unit_in_file,
 )
 from mfref.formats.tir.lines import split
+from mfref.models.common import FORCES, RADII
 from mfref.models.version import TirFormat
 from mfref.parameters import Comment, ParameterSet, Section
 from mfref.parameters.binding import bind, use_mode
@@ -30,8 +31,26 @@ _RULE = "$" + "-" * 79
 # To TNO this is a motorcycle model, whatever the file's author meant.
 _AMBIGUOUS_FITTYP = "52"
 
+# Adams asks for these, although the forces do not need them all.
+ASKED_FOR = ("UNLOADED_RADIUS", "WIDTH", "ASPECT_RATIO", "VERTICAL_STIFFNESS", "VERTICAL_DAMPING")
+
 Line = tuple[str, str, str]
 """A key, its text, and the remark that it gets if it has no comment of its own."""
+
+
+def missing_keys(parameters: ParameterSet) -> list[str]:
+    """What a solver needs in a .tir file and the set lacks. None of it has a neutral value."""
+    version = parameters.version
+    if version.tir is None:
+        return []
+    model = version.model(bind(parameters, ()).variants)
+    used = model.upstream(
+        model.symbols[name] for name in (*(term.name for term in FORCES), *RADII) if name in model.symbols
+    )
+    idle = {key for name in version.unfitted_inputs for key in version.default_inputs.get(name, ())}
+    essential = [name for name, key in version.coefficients.items() if key.neutral is None and key in used - idle]
+    given = {*(parameters.coefficient(key).name for key in parameters.values), *unread_keys(parameters)}
+    return [key for key in dict.fromkeys((*ASKED_FOR, *essential)) if key not in given]
 
 
 def render(parameters: ParameterSet) -> str:

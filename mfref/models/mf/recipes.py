@@ -1,4 +1,4 @@
-"""How to fit each force and moment."""
+"""How to fit each force, moment and radius."""
 
 from mfref.models.recipe import FORCE_SHAPES, STIFFNESS_AT_USUAL_LOAD, FirstLook, Recipe, Values, with_decays
 
@@ -28,6 +28,7 @@ RECIPES = {
         ({"RBX1": 12.0, "RBX2": 10.0, "RCX1": 1.0}, {"RBX1": 5.0, "RBX2": 5.0, "RCX1": 1.0}),
         uncoupled={"RBX1": 0.0, "RCX1": 1.0},
         never_neutral="RBX2",
+        neutral="LFZO LCX LMUX LEX LKX LHX LVX LXAL",
     ),
     "Fy": Recipe(
         "PDY1 PKY1 PCY1 PEY1 PHY1 PVY1 PDY2 PKY2 PEY2 PHY2 PVY2 PEY3 PKY6 PHY3 PVY3 PDY3 PKY3 PKY7 PVY4 PEY4 "
@@ -37,6 +38,7 @@ RECIPES = {
         tuple({"RBY1": B, "RBY2": B, "RCY1": 1.0, "RVY4": B, "RVY5": 1.9, "RVY6": 10.0} for B in (10.0, 3.0)),
         uncoupled={"RBY1": 0.0, "RCY1": 1.0},
         never_neutral="RBY2 RVY4 RVY5 RVY6",
+        neutral="LCY LMUY LEY LKY LKYC LHY LVY LYKA LVYKA",
     ),
     # QBZ6 is left out, since few solvers read it.
     "Mz": Recipe(
@@ -45,6 +47,7 @@ RECIPES = {
         _aligning,
         "SSZ1 SSZ2 SSZ3 SSZ4",
         never_neutral="QBZ9",
+        neutral="LTR LRES LKZC LS LMP",
         builds_on="Fy",
     ),
     "Mx": Recipe(
@@ -52,11 +55,20 @@ RECIPES = {
         # QSX8 only repeats the scales of QSX4 and QSX9, so it keeps its start.
         lambda _: [{"QSX1": 0.0, "QSX5": 1.0, "QSX6": 1.0, "QSX8": 1.0, "QSX9": 0.5, "QSX11": 3.0}],
         never_neutral="QSX5 QSX6 QSX8 QSX9 QSX11",
+        neutral="LMX LVMX QSX8",
         builds_on="Fy",
     ),
     "My": Recipe(
         "QSY1 QSY2 QSY7 QSY3 QSY8 QSY5 QSY4 QSY6",
         lambda _: [{"QSY1": 0.01}],
         multiplies={"QSY2": "Fx", "QSY3": "Vx", "QSY4": "Vx"},
+        neutral="LMY",
     ),
+    # Q_RE0 is fitted only if UNLOADED_RADIUS is held.
+    "Rl": Recipe(
+        "UNLOADED_RADIUS VERTICAL_STIFFNESS Q_RE0 PFZ1",
+        lambda look: [{"UNLOADED_RADIUS": look.peak, "VERTICAL_STIFFNESS": look.load / (0.06 * look.peak)}],
+        neutral="Q_V1 Q_V2 Q_FZ2 Q_FCX Q_FCY",
+    ),
+    "Re": Recipe("DREFF FREFF BREFF", lambda _: [{"DREFF": 0.26, "FREFF": 0.04, "BREFF": 7.5}], builds_on="Rl"),
 }
