@@ -1,12 +1,14 @@
 """Checks an implementation against the reference, and says what is wrong with it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from mfref.checking import engine, physics
 from mfref.checking.domain import Span
 from mfref.checking.reports.writable import WritableReport
 from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.formats.tables import Source
+from mfref.measured import Reader
 from mfref.models.axes import reversed_in
 from mfref.models.common import INPUTS
 from mfref.tyre import SiTyre, TyreLike, load_si
@@ -31,6 +33,7 @@ def check(
     units: Mapping[str, str] | None = None,
     carpet: str | None = None,
     wheel: str | None = None,
+    where: str | Sequence[str] | None = None,
 ) -> WritableReport:
     """Compare a candidate with the reference, run the laws on it, and diagnose any difference.
 
@@ -48,11 +51,15 @@ def check(
     units: for a table's columns that state none.
     carpet: the output of a carpet that does not name it.
     wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
+    where: tests that a row of a table must pass, such as ["time>60s", "p=83kPa"].
     """
     reference = None if tyre is None else load_si(tyre, axes=axes)
     fixed, spans = _in_si(at, ranges, reference)
-    options = engine.Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel)
+    options = engine.Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel, where)
     if reference is None:
+        if where:
+            reader = Reader(units, at, carpet, wheel, where, _known_axes(axes))
+            (candidate,) = reader.cut([reader.table(cast("Source", candidate), allow_not_finite=True)])
         return physics.check(candidate, options, _known_axes(axes))
     return engine.check(candidate, reference, options)
 

@@ -1,6 +1,6 @@
 """Every way in leads here: it gathers the evidence and runs the laws."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -18,6 +18,7 @@ from mfref.checking.reports.writable import WritableReport
 from mfref.checking.verdict import Trial, judged
 from mfref.errors import ParameterError, UsageError
 from mfref.formats.tables import Source, Table, read_table
+from mfref.measured import Reader
 from mfref.models.common import INPUTS, SLIPS
 from mfref.models.curves import CURVES
 from mfref.symbolic import Term
@@ -37,6 +38,7 @@ class Options:
     units: Mapping[str, str]
     carpet: str | None
     wheel: str | None
+    where: str | Sequence[str] | None = None
 
 
 def check(candidate: object, tyre: SiTyre, options: Options) -> WritableReport:
@@ -46,6 +48,8 @@ def check(candidate: object, tyre: SiTyre, options: Options) -> WritableReport:
     with np.errstate(all="ignore"):
         if (runner := running(candidate, tyre, options.signature, options.timeout)) is None:
             return _check_table(cast(Source, candidate), tyre, options)
+        if options.where:
+            raise UsageError("--where picks rows of a table. To keep the inputs of code in a range, use --range.")
         with runner:
             return replace(_check_code(runner, tyre, options), signature=str(runner.signature))
 
@@ -75,6 +79,11 @@ def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableRepo
         raise UsageError(f"No row of {table.name} has {asked}.")
     if not kept.all():
         notes.append(f"Left out {np.count_nonzero(~kept)} of {len(kept)} rows, which are outside your ranges.")
+    if (reader := Reader(where=options.where, axes=tyre.axes)).criteria:
+        (chosen,) = reader.chosen([table])
+        notes.append(reader.note(table, chosen))
+        if not (kept := kept & chosen).any():
+            raise UsageError(f"No row of {table.name} that --where chooses is inside your ranges.")
     if empty := [name for name, values in outputs.items() if np.isnan(values).all()]:
         raise UsageError(f"The column {empty[0]} of {table.name} is empty. Fill it in or take it out.")
     if (blank := kept & np.all(np.isnan(list(outputs.values())), axis=0)).any():

@@ -9,7 +9,7 @@ from mfref.checking import check
 from mfref.checking.reports.text import render
 from mfref.cli import WRONG
 from mfref.cli.candidates import Request, candidate_options
-from mfref.cli.options import format_option, refuse_overwriting, tyre_options
+from mfref.cli.options import format_option, refuse_overwriting, tyre_options, where_option
 from mfref.cli.printing import say
 from mfref.cli.progress import show_progress
 from mfref.errors import UsageError
@@ -19,6 +19,7 @@ from mfref.tyre import load_si
 @click.command("check")
 @click.argument("source", metavar="[TYRE]", required=False)
 @candidate_options
+@where_option
 @click.option(
     "--laws", "every_law", is_flag=True, help="List every law, with its counter-example or why it is skipped."
 )
@@ -29,6 +30,7 @@ from mfref.tyre import load_si
 def command(
     source: str | None,
     request: Request,
+    where: Sequence[str],
     every_law: bool,
     style: str,
     html: str | None,
@@ -52,7 +54,7 @@ def command(
     refuse_overwriting([html, junit], [source, *request.files])
     tyre = None if source is None else load_si(source, variant=variant, axes=axes, side=side)
     show_progress()
-    report = check(request.candidate, tyre, axes=None if tyre else axes, **request.options)
+    report = check(request.candidate, tyre, axes=None if tyre else axes, where=where, **request.options)
     try:
         say(json.dumps(report.as_dict(), indent=1) if style == "json" else render(report, every_law=every_law))
     finally:  # standard output may be a closed pipe

@@ -105,6 +105,7 @@ def test_every_command_takes_it(run, command, tmp_path):
     assert json.loads(command("fit", path, *where, "--format", "json")[1])["scores"][0]["rows"] == 100
     assert len(command("eval", "mf61-example", "--points", path, *where, "--format", "csv")[1].splitlines()) == 101
     assert command("check", "mf61-example", "--table", path, *where)[0] == 0
+    assert "kept 100 of 600" in command("check", "--table", path, *where)[1]
     assert "kept 100 of 600" in command("plot", path, *where, "--out", tmp_path / "a.png")[2]
     assert "100 rows" in command("show", path, *where)[1]
 
