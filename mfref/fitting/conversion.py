@@ -193,7 +193,7 @@ def _in_common(tyre: SiTyre, version: Version, spans: Mapping[str, Span]) -> tup
     references |= {
         version.keys[key] for key, part in (version.tir.sections if version.tir else {}).items() if part == "MODEL"
     }
-    shared, held = {}, {}
+    shared, held = dict[str, Value](), dict[str, Value]()
     for key, value in tyre.parameters.values.items():
         coefficient = tyre.parameters.coefficient(key)
         if version.keys.get(coefficient.name) != coefficient or coefficient not in tyre.binding.values:
