@@ -1,4 +1,5 @@
 from . import plot as plot
+from . import strategies as strategies
 from .checking import check as check
 from .checking import identify as identify
 from .checking.candidates import CFunction as CFunction

@@ -15,6 +15,8 @@ from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
 
 _MOST_LAW_FINDINGS = 3
+# More faults than this in one candidate may be another tyre's coefficients.
+_MOST_FAULTS = 5
 _TOO_COARSE = 0.01
 
 
@@ -47,6 +49,7 @@ def judged(trial: Trial) -> WritableReport:
         from mfref.checking import diagnosis as search  # a candidate that passes needs none of it
 
         diagnosis = search.diagnose(comparison, trial.probes)
+        diagnosis = _as_another_tyre(comparison, diagnosis) or diagnosis
     causes = [finding for finding in diagnosis.findings if finding.nature != "negligible"]
     negligible = [finding for finding in diagnosis.findings if finding.nature == "negligible"]
     # An error small enough to be hidden rounding counts only if a cause explains it to the precision shown.
@@ -92,6 +95,27 @@ def judged(trial: Trial) -> WritableReport:
         steps=diagnosis.steps,
         options="" if swayed or others else diagnosis.options,
     )
+
+
+def _as_another_tyre(comparison: Comparison, diagnosis: Diagnosis) -> Diagnosis | None:
+    """If the findings are many or leave something over, and the candidate is exactly another form or set."""
+    kinds = [each.kind for each in diagnosis.findings if not each.alternative and each.nature == "fault"]
+    is_hopeless = len(kinds) > _MOST_FAULTS or kinds[:1] == ["unexplained"]
+    if not (is_hopeless or "unexplained" in kinds) or not comparison.differs(comparison.lenient):
+        return None
+    from mfref.checking.identifying import other_identity  # it imports this module
+
+    found = other_identity(comparison.tyre, comparison.evidence)
+    if found is None or not (is_hopeless or found.bundled or found.model != comparison.tyre.version.name):
+        return None
+    outputs = tuple(comparison.evidence.outputs)
+    message = (
+        f"The candidate is another tyre. It is exactly {found.description}"
+        f"{'' if found.bundled else ', with coefficients of its own'}. `mfref identify` writes the set."
+    )
+    effect = float(np.max(np.where(comparison.not_finite, 0.0, comparison.error).max(axis=1) / comparison.peaks))
+    finding = Finding("other-tyre", (found.bundled or found.model,), message, outputs=outputs, effect=effect)
+    return Diagnosis((finding,), dict.fromkeys(outputs, found.error))
 
 
 def _broken(law: LawResult) -> Finding:

@@ -9,6 +9,7 @@ from mfref.checking import check
 from mfref.checking.reports.text import render
 from mfref.cli import WRONG
 from mfref.cli.candidates import Request, candidate_options
+from mfref.cli.options import model_option
 from mfref.cli.options import format_option, refuse_overwriting, tyre_options, where_option
 from mfref.cli.printing import say
 from mfref.cli.progress import show_progress
@@ -26,6 +27,7 @@ from mfref.tyre import load_si
 @format_option("text", "json")
 @click.option("--html", metavar="FILE", help="Also write a page with curves and an error map.")
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
+@model_option
 @tyre_options
 def command(
     source: str | None,
@@ -35,6 +37,7 @@ def command(
     style: str,
     html: str | None,
     junit: str | None,
+    model: str | None,
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -49,10 +52,10 @@ def command(
     mfref check tyre.tir --table results.csv --html report.html
     mfref check --octave script.m --signature "Fz [kN], alpha [deg] -> Fy [N]"
     """
-    if source is None and (variant or side):
-        raise UsageError("--variant and --side change the reference, so they need a TYRE.")
+    if source is None and (model or variant or side):
+        raise UsageError("--model, --variant and --side describe the reference, so they need a TYRE.")
     refuse_overwriting([html, junit], [source, *request.files])
-    tyre = None if source is None else load_si(source, variant=variant, axes=axes, side=side)
+    tyre = None if source is None else load_si(source, model=model, variant=variant, axes=axes, side=side)
     show_progress()
     report = check(request.candidate, tyre, axes=None if tyre else axes, where=where, **request.options)
     try:

@@ -10,6 +10,7 @@ from mfref.cli.printing import say
 from mfref.cli.sweeps import typed_quantities
 from mfref.errors import UsageError
 from mfref.fitting import convert
+from mfref.formats.parameter_files import ModelNotStatedError
 from mfref.models import NAMES
 from mfref.tyre import Tyre, load
 
@@ -17,7 +18,7 @@ from mfref.tyre import Tyre, load
 @click.command("convert")
 @click.argument("source", metavar="IN")
 @click.argument("target", metavar="OUT")
-@click.option("--model", type=click.Choice(NAMES, case_sensitive=False), help="Fit this model to the tyre.")
+@click.option("--model", type=click.Choice(NAMES, case_sensitive=False), help="Fit this model, or read as it.")
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change a coefficient; repeatable.")
 @input_options
 @tyre_options
@@ -40,7 +41,11 @@ def command(
     mfref convert tyre.tir controller.toml --model basic --Fz 3kN
     """
     refuse_overwriting([target], [source])
-    tyre, inputs = load(source, variant=variant, axes=axes, side=side), typed_quantities(typed)
+    try:
+        tyre = load(source, variant=variant, axes=axes, side=side)
+    except ModelNotStatedError:
+        tyre = load(source, model=model, variant=variant, axes=axes, side=side)
+    inputs = typed_quantities(typed)
     own = {key.lower() for key in tyre.parameters.version.keys}
     if model in (None, tyre.parameters.model):
         if inputs:

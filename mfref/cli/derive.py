@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import click
 
+from mfref.cli.options import model_option
 from mfref.cli.options import format_option, names, pairs, tyre_options
 from mfref.cli.printing import say
 from mfref.tyre import load, load_si
@@ -23,6 +24,7 @@ from mfref.units.text import parse_quantity
 @click.option("--expand/--named", default=None, help="Write out every term, or keep every name.")
 @click.option("--numbers", is_flag=True, help="Put in the set's coefficients, in SI units.")
 @format_option("text", "latex")
+@model_option
 @tyre_options
 def command(
     source: str,
@@ -31,6 +33,7 @@ def command(
     at: Sequence[str],
     expand: bool | None,
     style: str,
+    model: str | None,
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -44,7 +47,7 @@ def command(
     mfref derive mf61-example cornering_stiffness --unit-scaling --nominal-pressure
     mfref derive tyre.tir Fy --wrt alpha --wrt Fz --format latex
     """
-    tyre = load(source, variant=variant, axes=axes, side=side)
+    tyre = load(source, model=model, variant=variant, axes=axes, side=side)
     values: dict[str, object] = {}
     for name, text in pairs(at, "--at").items():
         si = load_si(tyre).symbol(name).si

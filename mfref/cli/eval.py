@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import click
 import numpy as np
 
+from mfref.cli.options import model_option
 from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options, where_option
 from mfref.cli.printing import note, say
 from mfref.cli.sweeps import Array, grid, typed_quantities, typed_values
@@ -26,6 +27,7 @@ _ROWS_AT_ONCE = 50_000
 @click.option("--outputs", multiple=True, metavar="A,B", help="Any named terms [default: the forces and moments].")
 @click.option("--explain", is_flag=True, help="Print every intermediate term at one point, with its unit.")
 @format_option("table", "csv", "json")
+@model_option
 @tyre_options
 def command(
     source: str,
@@ -37,6 +39,7 @@ def command(
     outputs: Sequence[str],
     explain: bool,
     style: str,
+    model: str | None,
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -51,7 +54,7 @@ def command(
     mfref eval bakker1987 --Fz 4kN --alpha 5deg
     mfref eval tyre.tir --Fz 4kN --kappa 10% --alpha -20:20:0.5deg --format csv
     """
-    tyre = load_si(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, model=model, variant=variant, axes=axes, side=side)
     if where and not points:
         raise UsageError("--where picks rows of a table. Give one with --points.")
     inputs = _from_table(tyre, points, unit, carpet, wheel, where, typed) if points else grid(typed_values(typed))

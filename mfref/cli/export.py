@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from mfref.cli.options import names, refuse_overwriting, tyre_options
+from mfref.cli.options import model_option, names, refuse_overwriting, tyre_options
 from mfref.cli.printing import note
 from mfref.errors import UsageError, quoted
 from mfref.exporting import DEFAULT_NAME, TARGETS, export, language_named
@@ -24,6 +24,7 @@ _BY_SUFFIX = {".c": "c", ".m": "matlab", ".py": "python"}
 @click.option("--jacobian", is_flag=True, help="Also the exact derivatives of the outputs by the arguments.")
 @click.option("--wrt", multiple=True, metavar="NAMES", help="The Jacobian by these inputs or coefficients instead.")
 @click.option("--name", help=f"The function's name [default: the file's, or {DEFAULT_NAME}].")
+@model_option
 @tyre_options
 def command(
     source: str,
@@ -34,6 +35,7 @@ def command(
     jacobian: bool,
     wrt: Sequence[str],
     name: str | None,
+    model: str | None,
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -50,7 +52,7 @@ def command(
         raise UsageError(f"Name the language with --to: {', '.join(TARGETS)}.")
     if name is None:
         name = path.stem if language_named(to).can_name_a_function(path.stem) else DEFAULT_NAME
-    tyre = load_si(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, model=model, variant=variant, axes=axes, side=side)
     code = export(tyre, to, outputs=names(outputs), inputs=names(inputs), jacobian=names(wrt) or jacobian, name=name)
     if out is None:
         click.echo(code, nl=False)

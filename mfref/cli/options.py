@@ -28,6 +28,8 @@ tyre_options = _all(
     click.option("--side", type=click.Choice(SIDES, case_sensitive=False), help="Mirror if measured on the other."),
 )
 
+model_option = click.option("--model", metavar="NAME", help="The model of a .json or .mat TYRE that does not say.")
+
 input_options = _all(
     *(
         click.option(

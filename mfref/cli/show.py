@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import click
 
+from mfref.cli.options import model_option
 from mfref.cli.options import pairs, table_options, tyre_options, where_option
 from mfref.cli.printing import say
 from mfref.errors import UsageError, aligned, quoted
@@ -19,11 +20,13 @@ from mfref.tyre.limits import shown
 
 @click.command("show")
 @click.argument("source", metavar="[TYRE|DATA]", required=False)
+@model_option
 @tyre_options
 @table_options
 @where_option
 def command(
     source: str | None,
+    model: str | None,
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -40,7 +43,7 @@ def command(
         sets = map(read_parameters, bundled_names())
         say(aligned((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets))
         return
-    if not is_parameter_source(source) and os.path.isfile(source):  # noqa: PTH113 (pathlib raises on a long name)
+    if not model and not is_parameter_source(source) and os.path.isfile(source):  # noqa: PTH113 (pathlib raises on a long name)
         from mfref.measured import Reader
         from mfref.measured.conditions import conditions
 
@@ -51,7 +54,7 @@ def command(
         return
     if unit or carpet or wheel or where:
         raise UsageError(f"--unit, --carpet, --wheel and --where are for a table, and {quoted(source)} is not one.")
-    tyre = load_si(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, model=model, variant=variant, axes=axes, side=side)
     _summary(tyre)
     if found := grips(tyre):
         say(f"\n{grip_table(found)}")

@@ -11,7 +11,7 @@ import numpy as np
 from mfref.checking.domain import EXACT_DIGITS, Domain, usual_spans, within
 from mfref.checking.points import STATES, Points, fixed_points
 from mfref.checking.probing import FULL_SETS, Sets
-from mfref.cli.options import pairs, refuse_overwriting, tyre_options
+from mfref.cli.options import model_option, pairs, refuse_overwriting, tyre_options
 from mfref.cli.ranges import range_option, typed_ranges
 from mfref.formats.files import replacing
 from mfref.formats.parameter_files import write_parameters
@@ -41,6 +41,7 @@ from mfref.units.text import si_factor
     help="Also write three sets in which no coefficient is neutral, for a tool that reads .tir files.",
 )
 @range_option
+@model_option
 @tyre_options
 def command(
     source: str,
@@ -50,6 +51,7 @@ def command(
     states: int,
     sets: str | None,
     ranges: Sequence[str],
+    model: str | None,
     variant: Sequence[str],
     axes: str | None,
     side: str | None,
@@ -59,7 +61,7 @@ def command(
     Add a column for each result, headed like "Fy [N]", and give the file to `mfref check --table`.
     """
     refuse_overwriting([out], [source])
-    tyre = load_si(source, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, model=model, variant=variant, axes=axes, side=side)
     known = list(tyre.inputs)
     if signature:
         units = parse_items(signature.split("->")[0], tyre, known)

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +16,11 @@ from mfref.parameters.unread import near_misses
 LARGEST_FILE = 2_000_000
 _BUNDLED = Path(mfref.parameters.__file__).with_name("bundled")
 _FORMATS = (".toml", ".tir")
+_KINDS = "a .toml, .tir, .json or .mat file"
+
+
+class ModelNotStatedError(UsageError):
+    """Coefficients do not say which model they are for."""
 
 
 def bundled_names() -> list[str]:
@@ -22,28 +28,36 @@ def bundled_names() -> list[str]:
 
 
 def is_parameter_source(source: PathLike) -> bool:
-    """Whether this names a parameter set rather than, say, a table."""
-    return source in bundled_names() or Path(source).suffix.lower() in _FORMATS
+    """Whether this names a parameter set rather than, say, a table. A .mat file may be either."""
+    return source in bundled_names() or Path(source).suffix.lower() in (*_FORMATS, ".json")
 
 
-def read_parameters(source: PathLike) -> ParameterSet:
-    """A bundled set by name, or a .toml or .tir file."""
-    if not isinstance(source, str | os.PathLike):
-        raise UsageError(f"A tyre is a bundled name or the path of a .toml or .tir file, not {quoted(source)}.")
-    if not is_parameter_source(source):
-        advice = suggestion(str(source), bundled_names())
-        raise UsageError(f"{quoted(source)} is neither a bundled set nor a .toml or .tir file. {advice}")
-    if source in bundled_names():
-        return _format(".toml").parse((_BUNDLED / f"{source}.toml").read_text("utf-8"), source)
-    path = Path(source)
-    text = decode(read_bytes(path, LARGEST_FILE), path)
+def read_parameters(source: PathLike | Mapping[str, object], model: str | None = None) -> ParameterSet:
+    """A bundled set by name, a file, or a mapping. `model` is for one that does not say."""
+    if isinstance(source, Mapping):
+        name, parameters = "the mapping", _format(".structs").from_mapping(source, "the mapping", model)
+    elif not isinstance(source, str | os.PathLike):
+        raise UsageError(f"A tyre is a bundled name, a mapping or the path of {_KINDS}, not {quoted(source)}.")
+    elif source in bundled_names():
+        name, parameters = source, _format(".toml").parse((_BUNDLED / f"{source}.toml").read_text("utf-8"), source)
+    else:
+        name, parameters = Path(source).name, _from_file(Path(source), model)
+    for key, meant in near_misses(parameters).items():
+        warnings.warn(f"{name} has {key}, which is not read. Was {meant} meant?", MfrefWarning, stacklevel=3)
+    return parameters
+
+
+def _from_file(path: Path, model: str | None) -> ParameterSet:
+    if (suffix := path.suffix.lower()) not in (*_FORMATS, ".json", ".mat"):
+        advice = suggestion(str(path), bundled_names())
+        raise UsageError(f"{quoted(path)} is neither a bundled set nor {_KINDS}. {advice}")
+    data = read_bytes(path, LARGEST_FILE)
     try:
-        parameters = _format(path.suffix).parse(text, path.name)
+        if suffix in _FORMATS:
+            return _format(suffix).parse(decode(data, path), path.name)
+        return _format(".structs").from_file(data, path.name, model)
     except MfrefError as error:
         raise type(error)(f"Cannot use {path}: {error}") from None
-    for key, meant in near_misses(parameters).items():
-        warnings.warn(f"{path.name} has {key}, which is not read. Was {meant} meant?", MfrefWarning, stacklevel=3)
-    return parameters
 
 
 def write_parameters(parameters: ParameterSet, path: PathLike) -> None:

@@ -51,6 +51,7 @@ with as_written():
         default_variants=("uncoupled",),
         inputs=("kappa", "alpha", "mu"),
         axes="adapted-sae",
+        has_fixed_units=False,
         recipes={"Fx": _recipe("x", "Dx0"), "Fy": _recipe("y", "Dy0")},
     )
 
@@ -63,5 +64,6 @@ with as_written():
             Equation(Fx, Fx0, SOURCE),
         ),
         inputs=("Fz", "kappa", "mu"),
+        has_fixed_units=False,
         recipes={"Fx": _recipe("x", "mux0")},
     )

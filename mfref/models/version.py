@@ -77,6 +77,8 @@ class Version:
     """Adds limits, fading and guards to an equation of the physics."""
     angles: bool = True
     """Whether the dimension check tells angles from numbers. MF 5.2 and later add tan(alpha) to angles."""
+    has_fixed_units: bool = True
+    """Whether all sources state its coefficients in the same units, so that a bare number is certain."""
     nominal_load: Coefficient | None = None
     radius: Coefficient | None = None
     """The length that the moments scale by."""

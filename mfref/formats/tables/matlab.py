@@ -23,12 +23,17 @@ def is_mat_file(data: bytes) -> bool:
     return data.startswith(b"MATLAB ") and data[_HEADER_BYTES - 2 : _HEADER_BYTES] in (b"IM", b"MI")
 
 
-def read(data: bytes, name: str, request: Request) -> Block:
+def variables_of(data: bytes, name: str) -> dict[str, object]:
     if data.startswith(b"MATLAB 7.3"):
         raise FileError(f"{name} is in MATLAB's HDF5 format. Save it again with save(..., '-v7').")
     with limits.unpacking(name, "a MATLAB file"):
         size, intact = _inspect(data, name)
-        top = binary.variables(data) if intact else limits.isolated(binary.variables, data, size)
+        return binary.variables(data) if intact else limits.isolated(binary.variables, data, size)
+
+
+def read(data: bytes, name: str, request: Request) -> Block:
+    top = variables_of(data, name)
+    with limits.unpacking(name, "a MATLAB file"):
         (path, variables), *others = list(_structs("", top, request)) or [("", top)]
         if others:
             raise FileError(
