@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from mfref.cli.options import model_option
-from mfref.cli.options import format_option, names, pairs, tyre_options
+from mfref.cli.options import format_option, model_option, names, pairs, tyre_options
 from mfref.cli.printing import say
 from mfref.tyre import load, load_si
 from mfref.units.gate import Typed

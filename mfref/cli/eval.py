@@ -6,8 +6,16 @@ from collections.abc import Mapping, Sequence
 import click
 import numpy as np
 
-from mfref.cli.options import model_option
-from mfref.cli.options import format_option, input_options, names, pairs, table_options, tyre_options, where_option
+from mfref.cli.options import (
+    format_option,
+    input_options,
+    model_option,
+    names,
+    pairs,
+    table_options,
+    tyre_options,
+    where_option,
+)
 from mfref.cli.printing import note, say
 from mfref.cli.sweeps import Array, grid, typed_quantities, typed_values
 from mfref.errors import UsageError, aligned, printable

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from mfref.cli.options import model_option
-from mfref.cli.options import pairs, table_options, tyre_options, where_option
+from mfref.cli.options import model_option, pairs, table_options, tyre_options, where_option
 from mfref.cli.printing import say
 from mfref.errors import UsageError, aligned, quoted
 from mfref.formats.parameter_files import bundled_names, is_parameter_source, read_parameters

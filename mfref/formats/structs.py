@@ -145,9 +145,7 @@ def _numbered(letter: str, vector: object, version: Version) -> dict[str, object
     keys = [key for key in version.coefficients if key[0] == letter and _NUMBERED.fullmatch(key.upper())]
     if not isinstance(vector, list | tuple | np.ndarray):
         if vector is not None:
-            raise ParameterError(
-                f"{version.title} has no coefficient {letter.upper()}. Name it as one of {keys[0]} to {keys[-1]}."
-            )
+            raise ParameterError(f"{version.title} has no {letter.upper()}. Name it as one of {keys[0]} to {keys[-1]}.")
         return {}
     if len(vector) != len(keys):
         raise ParameterError(
@@ -164,7 +162,9 @@ def _version(asked: str | None, own: object, settings: Mapping[str, str]) -> Ver
     if asked and own and str(own).lower() in NAMES and str(own).lower() != asked:
         raise UsageError(f"It says that it is for {own}, not for {asked}. Leave out the model.")
     if not (asked or own):
-        raise ModelNotStatedError(f"It does not say which model it is for. Give model= or --model. {suggestion('', NAMES)}")
+        raise ModelNotStatedError(
+            f"It does not say which model it is for. Give model= or --model. {suggestion('', NAMES)}"
+        )
     return version_named(asked or str(own).lower())
 
 
