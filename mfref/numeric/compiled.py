@@ -67,9 +67,8 @@ class CompiledFunction(Function):
             return "".join(f"{form.format(index)}, " for index in range(len(symbols)))
 
         source = f"""def broadcasting(values):
-            shape, size = np.broadcast_shapes({each("np.shape(values[{}])", self.arguments)}), 1
-            for length in shape:
-                size *= length
+            shape = np.broadcast_shapes({each("np.shape(values[{}])", self.arguments)})
+            size = np.broadcast_to(np.zeros(()), shape).size
             out = np.empty(({len(self.outputs)}, max(size, {_LANES})))
             loop(({each("flat(values[{}], shape)", self.arguments)}), ({each("out[{}]", self.outputs)}))
             return ({each("out[{}][:size].reshape(shape)", self.outputs)})"""

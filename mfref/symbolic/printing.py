@@ -24,7 +24,7 @@ def as_latex(expr: Expr) -> list[str]:
     lines = [""]
     for part in _Latex().any(expr).split(_GAP):
         if lines[-1] and _width(lines[-1] + part) > _LINE:
-            lines.append(re.sub(r"^\\,", r"\\cdot ", part).strip())
+            lines.append(part.strip() if re.match(r" ?([-+]|\\cdot|\\text)", part) else rf"\cdot{part}")
         else:
             lines[-1] += part
     return lines
@@ -129,14 +129,14 @@ class _Text:
 
 
 class _Latex(_Text):
-    gap, times = _GAP, _GAP + r"\,"
+    gap, times = _GAP, _GAP + " "
 
     def whole(self, expr: Expr) -> str:
         return self.any(expr).replace(_GAP, "")
 
     def factors(self, factors: list[Expr]) -> str:
         first, *others = map(self.factor, factors)
-        return first + "".join(_GAP + (r" \cdot " if text[0].isdigit() else r"\,") + text for text in others)
+        return first + "".join(_GAP + (r" \cdot " if text[0].isdigit() else " ") + text for text in others)
 
     def bracketed(self, text: str) -> str:
         left, right = "()" if r"\{" in text else (r"\{", r"\}") if "[" in text else "[]" if "(" in text else "()"

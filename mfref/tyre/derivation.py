@@ -1,5 +1,6 @@
 """A term or a derivative for people to read: as its source writes it, and without what only a program needs."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from sympy import Add, Expr, Float, Max, S, preorder_traversal
 
-from mfref.errors import ParameterError, RangeError, UsageError
+from mfref.errors import ParameterError, RangeError, RangeWarning, UsageError
 from mfref.models.axes import turned
 from mfref.models.common import INPUTS, SLIPS
 from mfref.models.curves import CURVES, is_shift
@@ -158,6 +159,8 @@ class Derivation:
             raise UsageError(f"{symbol} needs one finite value. For arrays, call the derivative instead.")
         if isinstance(symbol, Input) and (fault := self._limits.fault(symbol.name, value, 1.0)):
             raise RangeError(f"{symbol} ({symbol.meaning}): {fault}")
+        if isinstance(symbol, Input) and (excess := self._limits.excess(symbol.name, value, 1.0, idle=False)):
+            warnings.warn(f"{self._setup.name} is taken outside its fitted range: {excess}.", RangeWarning, 5)
         return number(float(f"{value:.15g}"))
 
     def _derived(self, expand: bool | None) -> tuple[Term, Definitions] | None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from sympy import Expr, Matrix
 
@@ -11,11 +12,13 @@ from mfref.numeric.function import lacking
 from mfref.symbolic import Coefficient, Input, Model, Named
 from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.substitution import cancel_guards, number
-from mfref.tyre.derivation import Derivation
 from mfref.tyre.evaluator import Evaluator
 from mfref.tyre.limits import Limits
 from mfref.tyre.results import Slopes
 from mfref.units.gate import Quantity, in_si, quantity
+
+if TYPE_CHECKING:
+    from mfref.tyre.derivation import Derivation
 
 _differentiated = lru_cache(maxsize=64)(differentiated)
 
@@ -68,11 +71,17 @@ class Formula:
         (value,), kind = self.evaluator(inputs)
         return quantity(value, self.unit, kind)
 
+    @cached_property
+    def _readable(self) -> "Derivation":
+        from mfref.tyre.derivation import Derivation
+
+        return Derivation(self._limits, *self._asked)
+
     def __repr__(self) -> str:
-        return repr(Derivation(self._limits, *self._asked))
+        return repr(self._readable)
 
     def _repr_latex_(self) -> str:
-        return Derivation(self._limits, *self._asked)._repr_latex_()
+        return self._readable._repr_latex_()
 
 
 class Jacobian:

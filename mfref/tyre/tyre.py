@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sympy import Expr
@@ -15,7 +15,6 @@ from mfref.formats.parameter_files import write_parameters
 from mfref.notebook import html_table
 from mfref.symbolic import Named
 from mfref.tyre.audit import Remark, audit
-from mfref.tyre.derivation import Derivation
 from mfref.tyre.exact import precisely
 from mfref.tyre.formulas import Formula, Jacobian
 from mfref.tyre.in_si import SiTyre
@@ -23,6 +22,9 @@ from mfref.tyre.landmarks import Peak
 from mfref.tyre.limits import shown
 from mfref.tyre.results import Results
 from mfref.units.gate import Quantity
+
+if TYPE_CHECKING:
+    from mfref.tyre.derivation import Derivation
 
 
 class Tyre:
@@ -102,7 +104,7 @@ class Tyre:
         guards: bool = False,
         numbers: bool = False,
         expand: bool | None = None,
-    ) -> Derivation:
+    ) -> "Derivation":
         """A term, its derivative or a named stiffness, for reading. Print it, or take its `.latex`.
 
         at: a value for any input or coefficient, or the name of a coefficient, as in {"p": "NOMPRES", "LKY": 1}.
@@ -110,6 +112,8 @@ class Tyre:
         guards: keep the numerical guards, limits and fading. numbers: put in the set's coefficients, in SI.
         expand: True writes out every term, and False keeps every name.
         """
+        from mfref.tyre.derivation import Derivation  # most commands print no formula, and need not wait for it
+
         return Derivation(
             self._si.limits,
             name,

@@ -143,6 +143,7 @@ def test_arrays_broadcast_and_so_do_constant_results(backend):
     f = tyre_of("road-dry").lambdify("Fz [N], kappa [%] -> Fx [N], Cx", backend=backend)
     Fx, Cx = f(kappa=np.array([0, 10, 100]), Fz=np.array([[1000.0], [2000.0]]))
     assert tuple(Fx.shape) == tuple(Cx.shape) == (2, 3)
+    assert float(f(np.array(2000.0), 10)[0]) == pytest.approx(1911.684, rel=1e-6)
     assert (float(Fx[1, 1]), float(Cx[1, 2])) == pytest.approx((1911.684, 1.9), rel=1e-6)
 
 

@@ -28,7 +28,7 @@ def test_a_model_page_is_fresh(name):
 def test_the_mathematics_has_no_guard_and_no_idle_line(name):
     mathematics = PAGES[name].read_text("utf-8").partition("## The model")[2].partition("With **")[0]
     mathematics = mathematics.partition("## Equations for programs")[0]
-    assert r"F_{x0} &= D_{x}\,\sin(C_{x}\,\arctan" in mathematics
+    assert r"F_{x0} &= D_{x} \sin(C_{x} \arctan" in mathematics
     assert not re.search(r"zeta|varepsilon|nonzero|raw|used|\\delta", mathematics)
 
 
