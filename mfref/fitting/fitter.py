@@ -65,6 +65,8 @@ class Fitter:
         self.rests: Values = {}
         """Where each coefficient that was tried goes back to if the data does not determine it."""
         self.held = {*draft.options.fixed, *draft.beyond_reach()}
+        if (origin := draft.options.origin) and (radius := draft.version.radius) and radius in origin.binding.values:
+            self.held.add(radius.name)  # the start's moments scale by it
         self.outcome = Outcome()
 
     def run(self) -> Outcome:

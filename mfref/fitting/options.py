@@ -7,6 +7,7 @@ from mfref.errors import UsageError, quoted, suggestion
 from mfref.estimation import LOSSES
 from mfref.fitting import DEFAULT_MODEL
 from mfref.models import version_named
+from mfref.models.common import RADII
 from mfref.parameters import ParameterSet
 from mfref.parameters.sets import value_of
 from mfref.tyre import TyreLike, load_si
@@ -49,6 +50,9 @@ class FitOptions:
         held = fix if isinstance(fix, Mapping) else dict.fromkeys([fix] if isinstance(fix, str) else fix or ())
         stated = [*(start.items() if isinstance(start, Mapping) else ()), *held.items()]
         values = {base.coefficient(key).name: value for key, value in base.values.items()}
+        if self.origin and (radius := version.recipes.get(RADII[0])) and not self.origin.available(RADII[:1]):
+            # Tools write 0 for what they did not fit, also where that is not neutral.
+            values = {key: value for key, value in values.items() if value.magnitude or key not in radius.pure.split()}
         for key, value in stated:
             if value is not None:
                 values[base.coefficient(key).name] = value_of(base.coefficient(key), value)

@@ -83,7 +83,7 @@ class Passage(NamedTuple):
 
 WHOLE_CURVE = 10
 """Data that reaches this far, in those units, shows a curve's shape without help."""
-# Those tyres peak at 1.1 to 4.3 in these units. At 20, which is about a locked wheel, Fx keeps 59 to 89 % of its peak.
+# Those tyres peak at 1.1 to 4.3 in these units. A locked wheel is near 20, and keeps 64 to 89 % at nominal load.
 PASSAGES = {
     X.output.name: (Passage(4.5, pi / 2), Passage(20, pi - asin(0.89), pi - asin(0.55))),
     Y.output.name: (Passage(4.5, pi / 2), Passage(12, 0, pi - asin(0.65))),

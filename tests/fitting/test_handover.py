@@ -1,5 +1,7 @@
 """A fitted file is sane beyond its data, and complete."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fitting.fit_cases import predicted, random_rows, swept, table_of, thin_cornering
@@ -73,7 +75,7 @@ def test_the_file_has_every_scaling_factor_and_says_what_it_lacks(rig, tmp_path)
 
 def test_an_output_that_fits_worse_than_its_mean_is_not_written():
     columns = dict(random_rows(TRUTH, 600, np.random.default_rng(0), outputs=["Fy", "Mz"], kappa=[0]).columns)
-    result = mfref.fit(table_of(columns | {"Mz": columns["Mz"] + 5000}))
+    result = mfref.fit([table_of(columns | {"Mz": columns["Mz"] + offset}) for offset in (300, 500)])
     assert noted(result, "Mz was not fitted: its mean alone")
     assert "Mz" not in result.tyre.outputs
     assert "QDZ1" not in result.tyre.parameters.values
@@ -104,6 +106,16 @@ def test_radii_give_the_vertical_stiffness(model, fix):
     assert (out.Rl.m, out.Re.m) == pytest.approx((0.293, 0.31 - 0.017 * (0.3 * np.arctan(8) + 0.05)), abs=5e-5)
     assert noted(result, "Are they the same tyre?")
     assert not noted(result, "assumed")
+
+
+def test_a_start_keeps_its_radius_and_gets_a_stiffness():
+    values = {key: value for key, value in TRUTH.parameters.values.items() if key != "VERTICAL_STIFFNESS"}
+    start = mfref.load(replace(TRUTH.parameters, values=values)).changed(
+        Q_RE0=0, Q_V1=0, Q_V2=0, Q_FZ2=0, Q_FCX=0, Q_FCY=0
+    )
+    fitted = mfref.fit(with_radii(0.31), start=start, outputs="Rl").tyre
+    assert fitted.parameters.in_si("UNLOADED_RADIUS") == TRUTH.parameters.in_si("UNLOADED_RADIUS")
+    assert fitted.evaluate("Rl", Fz=Q([2, 6], "kN")).Rl.m == pytest.approx([0.302, 0.286], abs=1e-6)
 
 
 @pytest.mark.parametrize(("change", "kind"), [({"PCX1": 1.02}, "peak-slip"), ({"PKY6": 0.9}, "camber")])

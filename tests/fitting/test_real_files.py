@@ -53,7 +53,9 @@ def test_one_fit_of_the_rig_data_beats_the_published_one(tmp_path):
     assert "Mx" not in tyre.outputs  # the two files disagree by an offset
     with pytest.warns(mfref.RangeWarning, match="gamma"):
         free = tyre.evaluate(Fz=Q(1.7, "kN"), gamma=Q(-3, "deg")).Fy
-    assert mfref.load(tyre, variant="limits").evaluate(Fz=Q(1.7, "kN"), gamma=Q(-3, "deg")).Fy == free
+    assert mfref.load(tyre, variant="limits").evaluate(Fz=Q(1.7, "kN"), gamma=Q(-3, "deg")).Fy.m == pytest.approx(
+        free.m, rel=1e-12
+    )
 
 
 @pytest.mark.parametrize("path", PUBLISHED, ids=lambda path: path.stem)
