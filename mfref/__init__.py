@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names are listed in __init__.pyi, and imported when first used: pytest imports this package for its plugin in
 # every run, and `mfref --help` needs neither sympy nor pint.
