@@ -64,7 +64,7 @@ class Case:
 
     def feed(self, name: str, account: Account) -> None:
         """Cut the graph at this output, so that what follows can be judged alone."""
-        if name not in self._evaluated_again:
+        if name not in (*self.fed, *self._evaluated_again):
             values = self.everything.values(account)
             factor = Evaluation(account.trees, self.given, {name: np.float64(1)})[result(name)]
             self.fed[name] = np.where(self.usable[name], self.observed[name] / factor, values[name])

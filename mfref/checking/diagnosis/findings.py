@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfref.checking.comparison import NEGLIGIBLE
-from mfref.checking.diagnosis.case import Sample
+from mfref.checking.diagnosis.case import Case, Sample
 from mfref.checking.diagnosis.conventions import KINDS
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.graph import result
@@ -35,9 +34,12 @@ class _Cause(NamedTuple):
 
 
 class Findings:
-    def __init__(self, search: Search) -> None:
-        self.search, self.case, self.account = search, search.case, search.account
-        self.teller, self.errors = Teller(search.case, search.account), search.case.errors(search.account)
+    def __init__(self, search: Search, case: Case) -> None:
+        """`case` may have more points than the search used."""
+        self.search, self.case, self.account = search, case, search.account
+        for name in search.case.fed:
+            case.feed(name, self.account)
+        self.teller, self.errors = Teller(case, self.account), case.errors(self.account)
         self.uncut = Sample(self.case, self.case.usable, fed=False)
 
     def diagnosis(self) -> Diagnosis:
@@ -86,8 +88,6 @@ class Findings:
         effect, nature = max(effects.values(), default=0.0), told.nature
         if nature == "negligible" and effect > _HARMLESS_GUARD:
             nature = "fault"
-        elif nature == "choice" and effect <= NEGLIGIBLE:
-            nature = "negligible"
         rivals, unlikely = self._equivalents(faults[0], told) if len(faults) == 1 and told.kind != "axes" else ([], [])
         terms = told.terms
         if told.kind in ("equation", "coefficient"):
@@ -178,13 +178,13 @@ class Findings:
         return [] if broken.all() else found
 
     def _steps(self, causes: Sequence[_Cause]) -> Iterator[Step]:
-        """The error of each finding's main output, before and after it is added to those above it."""
+        """The error of the first output that each finding acts on, before and after it is added to those above it."""
         account = Account(self.account.reference, (), self.account.numbers)
         for cause in (cause for cause in causes if cause.faults):
             effects, before = self._effects(cause.faults), self.case.errors(account)
             account = account.but(cause.faults, numbers=self.account.numbers)
             if effects:
-                name = max(effects, key=effects.__getitem__)
+                name = next(iter(effects))
                 rows, after = self.case.usable[name], self.case.errors(account)
                 at = {key: values[rows] for key, values in self.case.inputs.items()}
                 yield Step(

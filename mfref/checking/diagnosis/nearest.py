@@ -17,6 +17,9 @@ from mfref.checking.points import Array
 _PLAINLY_RIGHT, _FEW_FAULTS = 1.5, 6.0
 _SECOND_THOUGHTS = 3
 _CLEAR_GAIN = 1.0
+# Many small faults can mimic a large one. So the second look is from the best single fault, and then every other one is
+# from an account that has few.
+_THRIFT = (20, 4, 1)
 _ENOUGH_ACCOUNTS = 4
 _ALMOST = 30.0
 _GUESSES = 5
@@ -49,21 +52,14 @@ def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks
         # Fitted numbers can stand in for plainer faults, so an account that needs several is not taken at once.
         if holding and (not (doubts := doubts - 1) or any(_is_plain(standing, each) for each in holding)):
             break
-        # Many small faults can mimic a large one, so every other look is from an account that has few, and
-        # the second from the best single fault.
-        price = pursuit.PRICE * ((4, 1)[look % 2 * (not holding)] if look else 20)
-        if not (waiting := [key for key in tried if key not in looked]):
+        if not (waiting := {key: each for key, each in tried.items() if key not in looked}):
             break
-        # A unit or sign that clearly helps is mended before anything else is judged.
-        plain = tried[frozenset(starts[0].faults)][0]
-        mended = [
-            key
-            for key in waiting
-            if not look and tried[key][0] < plain - _CLEAR_GAIN and _is_reading(standing, tried[key][1])
-        ]
-        waiting = mended or waiting
-        looked.add(key := min(waiting, key=lambda key: tried[key][0] + price * tried[key][1].cost))
-        account = tried[key][1]
+        if not look:  # a unit or sign that clearly helps is mended before anything else is judged
+            enough = tried[frozenset(account.faults)][0] - _CLEAR_GAIN
+            waiting = {k: x for k, x in waiting.items() if x[0] < enough and _is_reading(standing, x[1])} or waiting
+        price = pursuit.PRICE * (_THRIFT[0] if not look else _THRIFT[1 + look % 2 * (not holding)])
+        account = min(waiting.values(), key=lambda each: each[0] + price * each[1].cost)[1]
+        looked.add(frozenset(account.faults))
     if holding:
         return min(holding, key=lambda each: each.cost + misfit(sample, each))
     return min(tried.values(), key=lambda each: each[0] + 2 * pursuit.PRICE * each[1].cost, default=(0, starts[0]))[1]

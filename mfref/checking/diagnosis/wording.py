@@ -173,33 +173,27 @@ class Teller:
             return Told(
                 "equation", [name, *self._users(name)], f"{self._meant(name)} is {wrong}, not {right}.", "negligible"
             )
-        holders = [part for part in tree.parts() if places.keys() <= part.inside]
-        shown = next((part for part in holders if len(self._text(part)) <= _LINE), holders[-1])
-        start = f"{name} = " if shown is tree else "... "
-        wrong, right = (f"    {start}{self._text(each)}" for each in (shown.replaced(places), shown))
         old, new = next(iter(places.items()))
-        sides = [
-            [
-                used
-                for used in upstream(self.graph.trees, sorted(filter(self.graph.trees.__contains__, part.uses)))
-                if used in part.uses
-            ]
-            for part in (old, new)
-        ]
-        differing = [used for side in sides for used in side if (used in old.uses) != (used in new.uses)]
-        named = [*(sides[0] if len(sides[0]) == 1 else []), *(differing if len(differing) <= 2 else [])]
+        # The largest part of the equation that holds the change and fits a line.
+        holders = (part for part in tree.parts() if len(places) == 1 and old in part.inside)
+        shown = next((part for part in holders if len(self._text(part)) <= _LINE), old)
+        wrong, right = (self._text(each) for each in (shown.replaced(places), shown))
+        if shown is old and len(wrong + right) < _LINE and old is not tree:
+            change = f"It has {wrong} for {right}{f', in all {len(places)} places' * (len(places) > 1)}."
+        else:
+            start = f"{name} = " if shown is tree else "... "
+            change = f"It has\n    {start}{wrong}\ninstead of\n    {start}{right}"
         units = "\nIts numbers are for SI units." if fault.unknowns and self.graph.version.angles else ""
         lead = f"The input {name} is changed" if name in INPUTS else f"The equation of {self._meant(name)} differs"
-        message = f"{lead}{': ' * bool(fault.why)}{fault.why}. It has\n{wrong}\ninstead of\n{right}{units}"
-        return Told(
-            "equation",
-            [name, *named, *self._users(name), *self._parts_of(name, old)],
-            message,
-            "negligible" if fault.why == GUARD else "fault",
-        )
+        message = f"{lead}{': ' * bool(fault.why)}{fault.why}. {change}{units}"
+        return Told("equation", self._terms(name, old, new), message, "negligible" if fault.why == GUARD else "fault")
 
-    def _parts_of(self, name: str, old: Node) -> list[str]:
-        return sorted(used for used in old.uses if isinstance(self.graph.symbols.get(used), Coefficient))[:2]
+    def _terms(self, name: str, old: Node, new: Node) -> list[str]:
+        """The equation, the symbols that the change is about, and then where else one might look."""
+        before, after = (sorted(part.uses & self.graph.symbols.keys()) for part in (old, new))
+        differing = [used for used in (*before, *after) if (used in before) != (used in after)]
+        keys = [used for used in before if isinstance(self.graph.symbols[used], Coefficient)]
+        return [name, *before * (len(before) == 1), *differing * (len(differing) <= 2), *self._users(name), *keys]
 
     def _text(self, node: Node) -> str:
         """With fitted numbers put in, and hooks that do nothing left out."""
