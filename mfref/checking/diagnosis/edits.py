@@ -133,7 +133,7 @@ class Editor:
             return
         if part.op == "Pow" and is_number(part.args[1], -1) and not self._is_coefficient(part.args[0]):
             guarded = power(total(part.args[0], unknown(0)), -1)
-            yield Edit(guarded, FITTED - 0.3, GUARD, 1e-3 * NUDGE * self._size(part.args[0]))
+            yield Edit(guarded, FITTED + 0.4, GUARD, 1e-3 * NUDGE * self._size(part.args[0]))
         yield from (typed(power(part, exponent), 1.9, "a power is wrong") for exponent in (2, -1))
         if part.op == "symbol" or part is self.tree:
             yield from (Edit(product(number(factor), part), 2.6) for factor in FACTORS)

@@ -11,6 +11,8 @@ from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.trees import Node
 from mfref.checking.points import Array
 
+# Each edit of a term that a root both uses and changes takes a solve of its own, so only those up to this cost are tried.
+_COMMON = 1.7
 _DAMPINGS = np.array([1e-13, 1e-8, 1e-5, 1e-3, 3e-2, 0.3, 3.0, 30.0])
 
 
@@ -20,12 +22,13 @@ def effects(sample: Sample, account: Account, faults: Sequence[Fault]) -> Array:
     residuals = sample.residuals(values)
     found = np.zeros((len(faults), len(sample)))
     by_term: dict[str, dict[Any, list[int]]] = {}
+    roots = [name for name, tree in account.trees.items() if tree.op == "root"]
+    circling = {name for root in roots for name in account.users[root] if root in account.users[name]}
     for index, fault in enumerate(faults):
-        if (name := fault.term) and name not in sample.fed:
-            if name in account.trees and fault.uses.isdisjoint(account.users[name]):  # or it would close a circle
-                by_term.setdefault(name, {}).setdefault(tuple(fault.changes[name]), []).append(index)
-        else:
+        if not (name := fault.term) or name in sample.fed or (name in circling and fault.cost <= _COMMON):
             found[index] = sample.residuals(account.but([fault], numbers=fault.nudged)) - residuals
+        elif name in account.trees and name not in circling and fault.uses.isdisjoint(account.users[name]):
+            by_term.setdefault(name, {}).setdefault(tuple(fault.changes[name]), []).append(index)
     for name, groups in by_term.items():
         trials = _Trials(name, [[faults[index] for index in group] for group in groups.values()], account, sample)
         held = {node: value for group in trials.groups for fault in group for node, value in fault.nudged.items()}

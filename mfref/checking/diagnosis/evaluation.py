@@ -9,7 +9,7 @@ import numpy as np
 from mfref.checking.diagnosis.trees import Node
 from mfref.numeric.operations import OPERATIONS
 
-_ROOT_STEPS = 8
+_ROOT_STEPS = 6
 _ABSENT = np.float64(1.0)
 _PENDING = np.float64(np.nan)
 _FUNCTIONS: dict[str, Callable[..., Any]] = {name: operation.array for name, operation in OPERATIONS.items()} | {
@@ -36,6 +36,7 @@ class Evaluation:
     ) -> None:
         self.trees, self.given, self.held, self._earlier = trees, given, held, earlier
         self._symbols, self._nodes = dict(held), dict[Node, Any]()
+        self._within: frozenset[Node] = frozenset()
         self._repeats: dict[Any, Evaluation] = {}
 
     def changed(self, trees: Mapping[str, Node] | None = None, held: Mapping[Any, Any] | None = None) -> "Evaluation":
@@ -94,21 +95,28 @@ class Evaluation:
                 return self[node]
             case "unit":
                 return inner(node.args[0]) * node.value
+            case "again" | "root" if node in self._within:  # a circle
+                return _PENDING
             case "again":
                 if node.value not in self._repeats:
-                    self._repeats[node.value] = self.changed(held={key: self.of(x) for key, x in node.value})
+                    self._repeats[node.value] = self._inside(node, {key: self.of(x) for key, x in node.value})
                 return self._repeats[node.value].of(node.args[0])
             case "root":
                 return self._root(node)
         return node.value(self)
 
+    def _inside(self, node: Node, held: Mapping[str, Any]) -> "Evaluation":
+        inner = self.changed(held=held)
+        inner._within = self._within | {node}
+        return inner
+
     def _root(self, node: Node) -> Any:
         """By secants, which need no derivative of a changed equation."""
         balance, x = node.args[0], self.of(node.args[1])
         before = x * (1 - 1e-4)
-        off_before = self.changed(held={node.value: before}).of(balance)
+        off_before = self._inside(node, {node.value: before}).of(balance)
         for _ in range(_ROOT_STEPS):
-            off = self.changed(held={node.value: x}).of(balance)
+            off = self._inside(node, {node.value: x}).of(balance)
             step = np.where(off == off_before, 0.0, off * (x - before) / (off - off_before))
             before, off_before, x = x, off, x - step
         return x

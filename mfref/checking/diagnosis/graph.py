@@ -105,10 +105,14 @@ def upstream(trees: Mapping[str, Node], names: Iterable[str]) -> list[str]:
 
 def users(trees: Mapping[str, Node]) -> dict[str, set[str]]:
     """For each symbol, itself and all that depends on it."""
+    direct: dict[str, list[str]] = {name: [] for name in trees}
+    for name, tree in trees.items():
+        for used in tree.uses & trees.keys():
+            direct[used].append(name)
     found = {name: {name} for name in trees}
-    for name in reversed(upstream(trees, trees)):
-        for used in trees[name].uses & trees.keys():
-            found[used] |= found[name]
+    for _ in range(3):  # the terms round a root use each other
+        for name in reversed(upstream(trees, trees)):
+            found[name].update(*(found[user] for user in direct[name]))
     return found
 
 

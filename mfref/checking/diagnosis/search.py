@@ -8,6 +8,7 @@ import numpy as np
 from mfref.checking.diagnosis import narrowing, simplest
 from mfref.checking.diagnosis.case import Case, Sample, spread
 from mfref.checking.diagnosis.conventions import KINDS
+from mfref.checking.diagnosis.effects import effects
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.nearest import nearest
 from mfref.checking.diagnosis.readings import best_reading
@@ -18,7 +19,9 @@ from mfref.checking.points import Mask
 progress = logging.getLogger("mfref.progress")
 # The scans that a stage may take: as a rule, once an earlier stage of its output has failed, and if it is nearly right.
 _LOOKS, _LOOKS_AFTER_FAILURE, _LOOKS_WHEN_NEAR = 9, 3, 2
-_PATIENCE = 60
+_PATIENCE = 45
+_HOPEFUL = 10.0
+_MOST_AT_ONCE = 10
 _RESAMPLINGS = 3
 _GROSS = 0.02
 _TWO_COMMON_SLIPS = 2.0
@@ -53,7 +56,7 @@ class Search(Standing):
     def _retry(self, of_output: list[Stage]) -> None:
         """What was learnt since may open the way. If not, later outputs go on from the candidate's own values."""
         name = of_output[0].output
-        if self._failed_from[name].faults != self.account.faults:
+        if not np.array_equal(*(self.case.errors(each)[name] for each in (self._failed_from[name], self.account))):
             del self.open[name]
             for stage in of_output:
                 if name not in self.open:
@@ -68,6 +71,8 @@ class Search(Standing):
             self.close(name, rows)
             return
         self.turn_to(name, rows)
+        if name in self.open and self._is_hopeless(name):
+            return
         before, found = self.account, self._nearest(stage, rows)
         whole = Sample(
             case, {name: spread(rows, 4 * ROWS) | spread(self.wrong(before, name, rows), ROWS)}, self.allowed
@@ -90,6 +95,12 @@ class Search(Standing):
             if fault not in before.faults and fault.kind != narrowing.KIND:
                 simplest.simplify(self, fault, name)
 
+    def _is_hopeless(self, name: str) -> bool:
+        """Whether nothing came near in the stage that failed. Later stages hold the same faults, and more."""
+        rows, lead = self.open[name].rows, self.leads[name]
+        now, nearer = (np.linalg.norm(self.case.errors(each)[name][rows]) for each in (self.account, lead))
+        return bool(nearer * _HOPEFUL > now or self.scans > _PATIENCE)
+
     def _nearest(self, stage: Stage, rows: Mask) -> Account:
         name, case = stage.output, self.case
         is_near = not self.wrong(self.account, name, rows, case.near).any()
@@ -110,10 +121,20 @@ class Search(Standing):
             found = nearest(self, sample, [found, *starts], looks)
             if not sample.holds(found) or not self.wrong(found, name, rows).any():
                 break
-        if self.wrong(found, name, rows, case.near).any():
+        if not sample.holds(found) and sample.holds(refit := self._all_coefficients(sample)):
+            return refit
+        if self.wrong(found, name, rows, case.near).any() and self.scans < 2 * _PATIENCE:
             rough = self.sample(name, stage.rows, found, 2 * ROWS, case.near)
             return narrowing.narrowed(self, rough, found, _LOOKS_WHEN_NEAR * (looks == _LOOKS))
         return found
+
+    def _all_coefficients(self, sample: Sample) -> Account:
+        """Where a curve has few, the code may simply have another set."""
+        free = [
+            each for each in self.possible(self.account, *sample.outputs) if each.kind == "coefficient" and each.nudge
+        ]
+        acting = [each for each, row in zip(free, effects(sample, self.account, free), strict=True) if np.any(row)]
+        return self.refitted(sample, self.account.but(acting), 40) if len(acting) <= _MOST_AT_ONCE else self.account
 
     @cached_property
     def _reading(self) -> list[Fault]:
