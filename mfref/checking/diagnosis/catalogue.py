@@ -109,8 +109,8 @@ class Catalogue:
 
 def _of_coefficient(graph: Graph, key: Coefficient, value: float) -> Iterator[Fault]:
     tree, size = graph.trees[key.name], si_factor(graph.unit_of(key), key.si)
-    # A scaling factor, or a key that the file lacks, is seldom the number that was mistyped.
-    unlikely = 0.2 * (key.neutral == 1) + 0.4 * (key.name in graph.tyre.binding.filled)
+    # A size, a scaling factor, or a key that the file lacks, is seldom the number that was mistyped.
+    unlikely = 0.1 * key.positive + 0.2 * (key.neutral == 1) + 0.4 * (key.name in graph.tyre.binding.filled)
 
     def fault(cost: float, new: Node, nudge: float = 0.0) -> Fault:
         return Fault("coefficient", cost, {key.name: {tree: new}}, "", nudge, size if new.op == "unknown" else 1.0)

@@ -61,7 +61,9 @@ def _hosts(account: Account, fault: Fault) -> set[str]:
 def _replacements(
     standing: Standing, sample: Sample, old: Sequence[Fault], faults: Sequence[Fault]
 ) -> Iterator[tuple[Fault, Account]]:
-    start, has_number = standing.account.but(dropped=old), any(fault.unknowns for fault in old)
+    start = standing.account.but(dropped=old)
+    # Within a user's wide tolerance, a plain fault may hold where a fitted one is the truth.
+    has_number = any(fault.unknowns for fault in old) or bool(standing.case.own.evidence.allowed)
     faults = [
         each
         for each in faults
