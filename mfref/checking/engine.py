@@ -18,7 +18,7 @@ from mfref.checking.reports.writable import WritableReport
 from mfref.checking.verdict import Trial, judged
 from mfref.errors import ParameterError, UsageError
 from mfref.formats.tables import Source, Table, read_table
-from mfref.measured import Reader
+from mfref.measured import Reader, in_axes
 from mfref.models.common import INPUTS, SLIPS
 from mfref.models.curves import CURVES
 from mfref.symbolic import Term
@@ -67,7 +67,7 @@ def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableRepo
         wheel=options.wheel,
         allow_not_finite=True,
     )
-    columns = tyre.columns_of(table)
+    columns = in_axes(table, tyre.axes)
     inputs = {name: values for name, values in columns.items() if name in INPUTS}
     outputs = {name: values for name, values in columns.items() if name not in INPUTS}
     if not outputs or not inputs:

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from mfref.errors import MfrefWarning, NameLookupError, UsageError, quoted, suggestion
 from mfref.models.axes import MIRROR, SIDES, reversed_in, sign, turned
@@ -11,13 +10,9 @@ from mfref.models.common import FORCES, INPUTS, OUTPUTS, USUAL_LOAD, Fz
 from mfref.numeric import Function
 from mfref.numeric.backends import function_class
 from mfref.numeric.function import lacking
-from mfref.numeric.operations import Array
 from mfref.parameters import ParameterSet
 from mfref.parameters.binding import bind
 from mfref.symbolic import Equation, Input, Model, Named, Term, if_negative
-
-if TYPE_CHECKING:
-    from mfref.formats.tables import Table
 
 _turned = lru_cache(maxsize=128)(turned)
 
@@ -85,11 +80,6 @@ class Setup:
     def sign(self, name: str) -> int:
         """-1 if the chosen axes and side count this input or output the other way from the set's equations."""
         return sign(name, self.flipped)
-
-    def columns_of(self, table: "Table") -> dict[str, Array]:
-        """A table's columns in the chosen axes. Only a format that defines its signs can be converted."""
-        turn = reversed_in(table.axes or self.axes) ^ reversed_in(self.axes)
-        return {name: values if sign(name, turn) > 0 else -values for name, values in table.columns.items()}
 
     def symbol(self, name: str | Named) -> Named:
         """The input, coefficient or term of this name."""
