@@ -122,7 +122,10 @@ class TableAlone:
         inputs = {name: values / factors.get(name, 1.0) for name, values in evidence.inputs.items()}
         outputs = {name: values * factors.get(name, 1.0) for name, values in evidence.outputs.items()}
         rounding = {name: evidence.strict.rounding[name] * factors.get(name, 1.0) for name in outputs}
-        return Behaviour(inputs, outputs, _with_rounding(evidence.allowed, rounding), self.axes, is_measured=True)
+        reach = Behaviour.least_reach / max(1.0, *(factors.get(name, 1.0) for name in SLIPS))
+        return Behaviour(
+            inputs, outputs, _with_rounding(evidence.allowed, rounding), self.axes, is_measured=True, least_reach=reach
+        )
 
     def loaded_behaviour(self) -> Behaviour:
         return self.behaviour()

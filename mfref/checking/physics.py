@@ -44,7 +44,7 @@ def _judged(source: CodeAlone | TableAlone) -> WritableReport:
     raised = source.runner.raised() if isinstance(source, CodeAlone) else {}
     laws, notes = physical_results(tyre), list(source.notes)
     if not any(law.status == "failed" or (law.status == "passed" and law.law != "finite") for law in laws):
-        raise UsageError(f"The rows of {source.name} support no law. Add rows with slip, or name a tyre.")
+        raise UsageError(f"The rows of {source.name} support no law. They need slip and a forward speed.")
     findings: list[Finding] = []
     sizes = [law for law in laws if law.law == "magnitude" and law.status == "failed"]
     readings = unit_mistakes(tyre, lambda factors: source.behaviour(factors, points_for_units)) if sizes else []

@@ -40,6 +40,13 @@ def test_the_method_of_combined_slip_is_named():
     assert (found.model, found.variants, found.bundled) == ("bakker1987", ("similarity",), "bakker1987")
 
 
+def test_a_curve_whose_first_fit_is_at_a_wrong_minimum():
+    def wet(Fz, kappa):
+        return 0.82 * Fz * np.sin(2.3 * np.arctan(np.arctan(12 * kappa)))
+
+    assert mfref.identify(wet, signature="Fz [N], kappa [1] -> Fx [N]").bundled == "road-wet"
+
+
 def test_another_kind_of_model_is_said_to_be_none():
     found = mfref.identify(lambda Fz, alpha: -1000 * Fz * np.tanh(alpha / Fz**0.3 / 3), signature=LATERAL)
     assert not found.exact

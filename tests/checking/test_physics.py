@@ -236,6 +236,18 @@ def test_a_table_gets_the_laws_that_its_rows_support(rig):
     assert "near-symmetry-Fy" in failed(mfref.check(table_of(lopsided, **rig)))
 
 
+def test_a_coarse_and_uneven_grid_is_not_taken_for_asymmetry():
+    assert mfref.check(DATA / "octave" / "combined.csv").passed
+
+
+def test_a_slip_that_a_rig_holds_near_zero_is_no_sweep():
+    kappa, (alpha, noise) = np.linspace(-0.3, 0.3, 300), np.random.default_rng(2).normal(size=(2, 300))
+    Fx, _, Mz = brush(4000.0, kappa, 0 * alpha)
+    table = {"kappa": Q(kappa, ""), "alpha": Q(0.02 * alpha, "deg"), "Fx": Q(Fx, "N"), "Mz": Q(Mz + 9 * noise, "N*m")}
+    laws = {law.id: law.status for law in mfref.check(table, at={"Fz": Q(4, "kN")}).laws}
+    assert (laws["magnitude-Fx"], laws["magnitude-Mz"]) == ("passed", "skipped")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("tyre", ["bakker1987", "mf61-example"])
 def test_with_a_reference_a_law_still_compares_the_candidate_with_itself(tyre):

@@ -24,6 +24,8 @@ from mfref.units.gate import quantity
 
 # Shares of the peak. Past the first, a form's pure curves are not the candidate's; past the second, no variant helps.
 _NEAR_IN_PURE_SLIP, _NEAR = 0.01, 0.1
+# Within this, the form may be right and the fit at a wrong minimum. These factors on C reach the others.
+_OTHER_MINIMUM, _OTHER_SHAPES = 0.003, (1.3, 0.75, 1.12)
 # A fit's own error adds to the rounding of the results.
 _ROOM = 2.0
 # Fewer results than this for each coefficient would fit any form.
@@ -81,7 +83,7 @@ class Form:
         plain = pure_rows(self.evidence)
         has_pure = sum(map(np.count_nonzero, map(np.isfinite, plain.outputs.values()))) > len(self.evidence) / 10
         if has_pure and (found := self._fitted(plain, self._method("uncoupled"))):
-            return found
+            return found if found.exact or found.error > _OTHER_MINIMUM else _Polish(found, plain).reshaped()
         return self._fitted(self.evidence, ())
 
     @property
@@ -187,6 +189,18 @@ class _Polish:
 
     def polished(self) -> Match:
         match = self._match(self._solved(self.x, self.free))
+        return match if match.exact or match.error < self.match.error else self.match
+
+    def reshaped(self) -> Match:
+        """The shape factor C trades against the curvature E, so the search starts again from other values of C."""
+        model, x = self.match.tyre.model, self.x
+        for name in self.evidence.outputs:
+            shape = model[CURVE_OF[name].C].free_symbols if CURVE_OF[name].C in model.equations else set()
+            is_shape, start = np.array([key in shape for key in self.keys]), x
+            for factor in _OTHER_SHAPES if is_shape.any() else ():
+                trial = self._solved(np.where(is_shape, factor * start, start), self.free & ~is_shape)
+                x = min(x, self._solved(trial, self.free), key=self.objective.cost)
+        match = self._match(x)
         return match if match.exact or match.error < self.match.error else self.match
 
     def simplified(self) -> Match:

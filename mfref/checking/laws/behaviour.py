@@ -33,7 +33,7 @@ _LOADS = (0.25, 0.5, 1.0, 1.5, 2.0)
 _STRAIGHT_PART = 0.25
 _MOST_ROWS, _BINS = 150, 50
 _ROWS_FOR_NOISE, _NOISE_REACH = 25, 8
-_MOST_SWEEPS = 400
+_MOST_SWEEPS, _MOST_AT_REST = 400, 3
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,12 @@ class Sweep:
 
     def at(self, slips: Array) -> Array:
         return np.asarray(np.interp(slips, self.slip, self.values))
+
+    def doubt(self, slips: Array) -> Array:
+        """How far the curve may be from the straight line between its points."""
+        place = np.interp(slips, self.slip, np.arange(len(self.slip)))
+        rises = np.append(abs(np.diff(self.values)), 0.0)[place.astype(int)]
+        return np.asarray(rises * np.sqrt(2 * np.minimum(place % 1, 1 - place % 1)))
 
     @cached_property
     def chord(self) -> tuple[float, float]:
@@ -111,6 +117,8 @@ class Behaviour:
     """The state in which it is swept."""
     is_measured: bool = False
     """Whether inputs may scatter about the values at which they were held, and outputs be noisy."""
+    least_reach: float = SMALL_SLIP / 3
+    """Measured rows that stay below this slip show only offsets and the rig's scatter, and are no sweep."""
     least_margin: float = LEAST_MARGIN
     least_margin_at_no_load: float = LEAST_MARGIN
     """A reference gives exactly 0 there, so with one this is smaller."""
@@ -128,8 +136,9 @@ class Behaviour:
 
     @cached_property
     def loads(self) -> Array:
-        """Their sizes, or 1 if there are none."""
-        return abs(self.held.get("Fz", np.ones(len(self))))
+        """Their sizes, or 1 if there are none. A load of the other sign is a wheel in the air."""
+        given = self.inputs.get("Fz", np.ones(len(self)))
+        return np.where(given * np.sum(np.sign(given)) < 0, 0.0, abs(self.held.get("Fz", given)))
 
     def remembered(self, study: Callable[["Behaviour"], _Found]) -> _Found:
         """The laws of several outputs share one run."""
@@ -160,7 +169,7 @@ class Behaviour:
         if (own := curve.slip.name) not in self.inputs:
             return []
         usable = self.known(output) & (self.loads > 0) & (held[curve.other_slip.name] == 0)
-        usable &= (held.get("mu", np.ones(1)) > 0) & (held.get("Vx", np.ones(1)) > 0)
+        usable &= (self.inputs.get("mu", np.ones(1)) > 0) & (self.inputs.get("Vx", np.ones(1)) > 0)
         usable &= held.get("phit", np.zeros(1)) == 0
         usable &= abs(held["gamma"]) <= np.min(abs(held["gamma"]), where=usable, initial=np.inf)
         rows = np.flatnonzero(usable)[np.argsort(self.inputs[own][usable], kind="stable")]
@@ -176,7 +185,11 @@ class Behaviour:
         for index in np.sort(np.argsort(-counts, kind="stable")[:_MOST_SWEEPS]):
             own_rows, (load, *state) = rows[group.ravel() == index], distinct[index]
             load = float(load) if "Fz" in held else np.nan
-            if np.any(self.inputs[own][own_rows]):
+            # Where a rig holds the slip at zero, the many rows about it differ only by noise.
+            resting = abs(self.inputs[own][own_rows]) < self.least_reach / 5
+            if self.is_measured and resting.sum() > max(_MOST_AT_REST, len(own_rows) / 10):
+                own_rows = own_rows[~resting]
+            if np.max(abs(self.inputs[own][own_rows]), initial=0.0) > self.least_reach * self.is_measured:
                 sweeps.append(self._sweep(own_rows, self.inputs[own], self.outputs[output], load, tuple(state)))
         # Code is swept in one state. Its lone points in other states are there for other laws.
         longest = max((len(sweep.rows) for sweep in sweeps), default=0)

@@ -115,7 +115,7 @@ def opposes_sliding(tyre: Behaviour, output: str) -> Iterator[Breach]:
     if curve.slip.name not in tyre.inputs:
         raise Skip(f"the candidate has no {curve.slip}")
     slip, is_pure = held[curve.slip.name], held[curve.other_slip.name] == 0
-    rolling = tyre.known(output) & (tyre.loads > 0) & (held.get("Vx", np.ones(1)) > 0)
+    rolling = tyre.known(output) & (tyre.loads > 0) & (tyre.inputs.get("Vx", np.ones(1)) > 0)
     rolling &= held.get("phit", np.zeros(1)) == 0
     # A table of small slips does not reach the peak that offsets are a share of.
     grip = float(np.max(abs(values) / tyre.loads, where=rolling & (slip != 0), initial=0.0))
@@ -137,6 +137,7 @@ def near_symmetry(tyre: Behaviour, output: str) -> Iterator[Breach]:
         sizes = sweep.odd_part[0][sweep.odd_part[0] + abs(shift) <= sweep.odd_part[0][-1]]
         there, back = sweep.at(shift + sizes), sweep.at(shift - sizes)
         excess = abs(there + back) - _LOPSIDED[slip] * sweep.peak - 2 * tyre.margin(output)
+        excess -= sweep.doubt(shift + sizes) + sweep.doubt(shift - sizes)
         if np.any(excess > 0):
             at = np.argmax(excess)
             here, mirrored = (_amount(sweep.at(side * sizes)[at], output) for side in (1, -1))
