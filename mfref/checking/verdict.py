@@ -16,7 +16,7 @@ from mfref.checking.reports.writable import WritableReport
 
 _MOST_LAW_FINDINGS = 3
 # More faults than this in one candidate may be another tyre's coefficients.
-_MOST_FAULTS = 5
+_MANY_COEFFICIENTS = 3
 _TOO_COARSE = 0.01
 
 
@@ -98,10 +98,12 @@ def judged(trial: Trial) -> WritableReport:
 
 
 def _as_another_tyre(comparison: Comparison, diagnosis: Diagnosis) -> Diagnosis | None:
-    """If the findings are many or leave something over, and the candidate is exactly another form or set."""
+    """If the findings leave something over or change many coefficients, and the candidate is exactly another set."""
     kinds = [each.kind for each in diagnosis.findings if not each.alternative and each.nature == "fault"]
-    is_hopeless = len(kinds) > _MOST_FAULTS or kinds[:1] == ["unexplained"]
-    if not (is_hopeless or "unexplained" in kinds) or not comparison.differs(comparison.lenient):
+    is_hopeless = kinds[:1] == ["unexplained"]
+    if "unexplained" not in kinds and kinds.count("coefficient") < _MANY_COEFFICIENTS:
+        return None
+    if not comparison.differs(comparison.lenient):
         return None
     from mfref.checking.identifying import other_identity  # it imports this module
 

@@ -181,6 +181,9 @@ class Editor:
         if self.graph.symbols[part.value].si in ("rad", "1"):
             yield from (Edit(call(function, part), 1.8) for function in ("sin", "tan", "atan"))
         yield Edit(self._in_units_of(part, call("sgn", part)), 2.4)
+        for name in sorted(self.graph.kin(part.value) & self.graph.version.coefficients.keys()):
+            if self.graph.version.coefficients[name].neutral == 1:
+                yield Edit(product(part, symbol(name)), 1.9, "a scaling factor is applied twice")
         if part.value in CURVE_OF and self.name not in CURVE_OF:  # a second copy of the force's code may lack a part
             for name in upstream(self.graph.trees, [part.value]):
                 if (neutral := getattr(self.graph.symbols[name], "neutral", None)) is not None:
@@ -194,7 +197,7 @@ class Editor:
     def _evaluated_again(self, part: Node) -> Iterator[Edit]:
         terms = [name for name in part.uses if name in self.graph.trees and self.graph.trees[name].args]
         reached = upstream(self.graph.trees, terms)
-        for name in _WITHOUT.keys() & reached & set(self.graph.given):
+        for name in (name for name in _WITHOUT if name in reached and name in self.graph.given):
             yield Edit(again(part, **{name: 0.0}), 1.6 if name == "gamma" else 2.2, f"a part {_WITHOUT[name]}")
 
     def _clamps(self, part: Node) -> Iterator[Edit]:

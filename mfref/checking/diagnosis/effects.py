@@ -11,7 +11,7 @@ from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.trees import Node
 from mfref.checking.points import Array
 
-# Each edit of a term that a root both uses and changes takes a solve of its own, so only those up to this cost are tried.
+# Each edit of a term in the loop of a root takes a solve of its own, so only those up to this cost are tried.
 _COMMON = 1.7
 _DAMPINGS = np.array([1e-13, 1e-8, 1e-5, 1e-3, 3e-2, 0.3, 3.0, 30.0])
 

@@ -1,7 +1,7 @@
 """The values of trees at some points. Whatever a change does not reach is taken from an earlier evaluation."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,8 @@ class Evaluation:
     ) -> None:
         self.trees, self.given, self.held, self._earlier = trees, given, held, earlier
         self._symbols, self._nodes = dict(held), dict[Node, Any]()
-        self._within: frozenset[Node] = frozenset()
+        self._within: frozenset[Hashable] = frozenset()
+        """The conditions and roots that it is evaluated for."""
         self._repeats: dict[Any, Evaluation] = {}
 
     def changed(self, trees: Mapping[str, Node] | None = None, held: Mapping[Any, Any] | None = None) -> "Evaluation":
@@ -95,7 +96,9 @@ class Evaluation:
                 return self[node]
             case "unit":
                 return inner(node.args[0]) * node.value
-            case "again" | "root" if node in self._within:  # a circle
+            case "again" if node.value in self._within:
+                return inner(node.args[0])
+            case "root" if node.value in self._within:  # a circle
                 return _PENDING
             case "again":
                 if node.value not in self._repeats:
@@ -107,7 +110,7 @@ class Evaluation:
 
     def _inside(self, node: Node, held: Mapping[str, Any]) -> "Evaluation":
         inner = self.changed(held=held)
-        inner._within = self._within | {node}
+        inner._within = self._within | {node.value}
         return inner
 
     def _root(self, node: Node) -> Any:

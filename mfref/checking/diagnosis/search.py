@@ -56,7 +56,7 @@ class Search(Standing):
     def _retry(self, of_output: list[Stage]) -> None:
         """What was learnt since may open the way. If not, later outputs go on from the candidate's own values."""
         name = of_output[0].output
-        if not np.array_equal(*(self.case.errors(each)[name] for each in (self._failed_from[name], self.account))):
+        if np.any(self.case.errors(self._failed_from[name])[name] != self.case.errors(self.account)[name]):
             del self.open[name]
             for stage in of_output:
                 if name not in self.open:

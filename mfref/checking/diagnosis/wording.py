@@ -198,11 +198,11 @@ class Teller:
     def _text(self, node: Node) -> str:
         """With fitted numbers put in, and hooks that do nothing left out."""
         numbers = {each: number(value) for each, value in self.account.numbers.items()}
-        for part in node.parts():
-            if (
-                part.op == "symbol"
-                and isinstance(self.graph.symbols.get(part.value), Hook)
-                and not self.account.trees[part.value].args
-            ):
-                numbers[part] = self.account.trees[part.value]
-        return text(tidied(node.replaced(numbers)))
+
+        def shown(part: Node) -> Node:
+            is_hook = part.op == "symbol" and isinstance(self.graph.symbols.get(part.value), Hook)
+            if is_hook and not (tree := self.account.trees[part.value]).args:
+                return tree
+            return numbers.get(part) or part.with_args(tuple(map(shown, part.args)))
+
+        return text(tidied(shown(node)))
