@@ -29,7 +29,10 @@ def causes(report):
 
 @pytest.mark.parametrize(
     "fault",
-    [pytest.param(each, id=each.name, marks=[pytest.mark.slow] * bool(index % 8)) for index, each in enumerate(FAULTS)],
+    [
+        pytest.param(each, id=each.name, marks=[pytest.mark.slow] * bool(index % 16 != 1))
+        for index, each in enumerate(FAULTS)
+    ],
 )
 def test_each_kind_of_fault_is_caught_and_named(fault):
     report = mfref.check(fault.function, fault.tyre, signature=fault.signature)
@@ -77,6 +80,7 @@ def test_one_point_is_enough_for_a_unit_but_not_for_a_coefficient():
     assert mfref.check(at | {"Fy": Q(-3390, "N")}, "bakker1987").passed
 
 
+@pytest.mark.slow
 def test_several_units_and_signs_at_once():
     def candidate(Fz, kappa, alpha, gamma, mu):
         Fx, Fy, Mz = handwritten.bakker(Fz * 1000, kappa / 100, alpha, -np.radians(gamma), mu)
@@ -92,6 +96,7 @@ def test_several_units_and_signs_at_once():
     ]
 
 
+@pytest.mark.slow
 def test_arguments_in_another_order():
     report = mfref.check(
         lambda Fz, a, k, *rest: handwritten.bakker(Fz, k, a, *rest),
@@ -175,6 +180,7 @@ def test_no_false_alarm_in_single_precision(function, widened):
 
 
 @pytest.mark.parametrize("kind", ["noise", "lookup", "clipped"])
+@pytest.mark.slow
 def test_what_has_no_single_cause_is_unexplained_with_its_region(kind):
     def candidate(Fz, alpha):
         force = lateral(Fz, alpha)
@@ -211,6 +217,7 @@ def test_no_false_alarm_on_a_constant_written_as_a_float():
 
 @pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
 @pytest.mark.parametrize("version", [52, 61, 62])
+@pytest.mark.slow
 def test_mfevals_own_results_pass_under_its_variant(version):
     tyre = mfref.load(DATA / "mfeval" / f"dense{version}.tir", variant="mfeval")
     for ranges in ({}, {"Vx": (Q(-100, "m/s"), Q(0, "m/s"))}):

@@ -122,6 +122,7 @@ def test_each_law_catches_a_broken_model(law, monkeypatch):
     assert not report.passed
 
 
+@pytest.mark.slow
 def test_a_counter_example_is_shrunk():
     report = mfref.check(
         lambda Fz, alpha: handwritten.bakker(Fz, 0 * Fz, alpha)[1] + 1.0 * (alpha > 0),

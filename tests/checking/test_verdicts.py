@@ -79,6 +79,7 @@ def test_right_tables_with_fixed_decimals_pass(source):
     assert mfref.check(DATA / "verdicts" / f"{source}.csv", "bakker1987").findings == ()
 
 
+@pytest.mark.slow
 def test_no_warning_leaks_from_a_diagnosis():
     with warnings.catch_warnings(action="error"):
         for wrong in (lambda Fz, alpha: np.nan * Fz, lambda Fz, alpha: 0 * Fz, lambda Fz, alpha: 1e300 * Fz * alpha):

@@ -90,6 +90,7 @@ def test_quantities_and_a_table_with_no_row_left():
     assert "the data (1): kept 0 of 2 rows" in table.notes[-1]
 
 
+@pytest.mark.slow
 def test_every_function_leaves_out_the_cold_tyre(run):
     path, where = run[0], "time>=10s"
     assert mfref.fit(path, where=where).rmse["Fy"] < Q(1, "N") < Q(100, "N") < mfref.fit(path).rmse["Fy"]

@@ -12,6 +12,7 @@ POINT = {"Fz": Q(4, "kN"), "alpha": Q(5, "deg")}
 
 
 @pytest.mark.parametrize("source", SETS, ids=lambda source: getattr(source, "stem", source))
+@pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
 def test_float64_is_within_1e_13_of_the_peak(source):
     assert 0 < max(errors(mfref.load(source), 25).values()) < 1e-13
 
