@@ -1,14 +1,13 @@
 """Checks an implementation against the reference, and says what is wrong with it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from mfref.checking import engine, physics
 from mfref.checking.domain import Span
+from mfref.checking.options import Options
 from mfref.checking.reports.writable import WritableReport
 from mfref.errors import UnitError, UsageError, quoted, suggestion
-from mfref.formats.tables import Source
-from mfref.measured import Reader
 from mfref.models.axes import reversed_in
 from mfref.models.common import INPUTS
 from mfref.tyre import SiTyre, TyreLike, load_si
@@ -55,11 +54,8 @@ def check(
     """
     reference = None if tyre is None else load_si(tyre, axes=axes)
     fixed, spans = _in_si(at, ranges, reference)
-    options = engine.Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel, where)
+    options = Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel, where)
     if reference is None:
-        if where:
-            reader = Reader(units, at, carpet, wheel, where, _known_axes(axes))
-            (candidate,) = reader.cut([reader.table(cast("Source", candidate), allow_not_finite=True)])
         return physics.check(candidate, options, _known_axes(axes))
     return engine.check(candidate, reference, options)
 
@@ -83,7 +79,7 @@ def identify(
     """
     from mfref.checking.identifying import identified  # a check seldom needs scipy
 
-    options = engine.Options(signature, tolerance, timeout, *_in_si(at, ranges, None), units or {}, carpet, wheel)
+    options = Options(signature, tolerance, timeout, *_in_si(at, ranges, None), units or {}, carpet, wheel)
     return identified(candidate, options, _known_axes(axes))
 
 

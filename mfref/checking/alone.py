@@ -7,19 +7,18 @@ from typing import cast
 import numpy as np
 
 from mfref.checking.candidates import Runner, running
-from mfref.checking.domain import Span, overlap, within, worded
-from mfref.checking.engine import Options, missing_rows
+from mfref.checking.domain import Span, overlap, worded
 from mfref.checking.evidence import Evidence, parse_tolerance
 from mfref.checking.laws.behaviour import Behaviour, points_for_laws, rest_state, spans_of_a_car
+from mfref.checking.options import Options
 from mfref.checking.points import Point, Points
-from mfref.checking.precision import of_code, of_table
+from mfref.checking.precision import of_code
 from mfref.checking.signature import AnyTyre
+from mfref.checking.tabulated import Tabulated
 from mfref.errors import UsageError
-from mfref.formats.tables import Source, read_table
-from mfref.measured import in_axes
+from mfref.formats.tables import Source
 from mfref.models.common import INPUTS, SLIPS, USUAL_LOAD
 from mfref.tyre import SiTyre, Tyre, load_si
-from mfref.units.text import si_factor
 
 Plan = Callable[[Mapping[str, Span], Point], Points]
 
@@ -31,8 +30,7 @@ class CodeAlone:
         self.axes = axes or (tyre.axes if tyre else None)
         self.notes: list[str] = []
         inputs = runner.signature.inputs
-        if both := [name for name in options.fixed if name in inputs]:
-            raise UsageError(f"{both[0]} is an argument in the signature, so it cannot be held fixed as well.")
+        options.require_fit_for_code(inputs)
         if not inputs.keys() & set(SLIPS):
             raise UsageError("With no tyre to compare with, the signature needs kappa or alpha.")
         load = (tyre.nominal_load if tyre else USUAL_LOAD) * (-1 if self.axes == "sae" else 1)
@@ -86,35 +84,11 @@ class CodeAlone:
 
 class TableAlone:
     def __init__(self, source: Source, options: Options, axes: str | None) -> None:
-        if options.signature:
-            raise UsageError("A table states its units in its header, so it takes no signature.")
-        table = read_table(
-            source,
-            units=options.units,
-            constants=options.fixed,
-            carpet=options.carpet,
-            wheel=options.wheel,
-            allow_not_finite=True,
-        )
-        self.name, self.notes, self.axes = table.name, list(table.notes), axes or table.axes
-        columns = in_axes(table, self.axes or "iso")
-        inputs = {name: values for name, values in columns.items() if name in INPUTS}
-        outputs = {
-            name: values for name, values in columns.items() if name not in INPUTS and not np.isnan(values).all()
-        }
-        if not outputs or not inputs.keys() & set(SLIPS):
-            raise UsageError(
-                f"{table.name} needs columns of slips and of results, such as Fz [N], alpha [deg], Fy [N]."
-            )
-        if not (kept := within(inputs, options.ranges)).any():
-            asked = ", ".join(f"{name} from {worded(name, span)}" for name, span in options.ranges.items())
-            raise UsageError(f"No row of {table.name} has {asked}.")
-        if not kept.all():
-            self.notes.append(f"Left out {np.count_nonzero(~kept)} of {len(kept)} rows, which are outside your ranges.")
-        outputs = {name: np.where(missing_rows(table, name, outputs), np.inf, x) for name, x in outputs.items()}
-        si_factors = {name: si_factor(table.units[name], AnyTyre().symbol(name).si) for name in columns}
-        allowed = parse_tolerance(options.tolerance, AnyTyre(), outputs)
-        self._evidence = Evidence(inputs, outputs, *of_table(table, si_factors), allowed, si_factors).taken(kept)
+        given = Tabulated(source, options, axes)
+        self.name, self.notes, self.axes = given.table.name, given.notes, given.axes
+        if not given.inputs.keys() & set(SLIPS):
+            raise UsageError(f"{self.name} needs columns of slips and of results, such as Fz [N], alpha [deg], Fy [N].")
+        self._evidence = given.evidence(AnyTyre())
 
     def behaviour(self, factors: Mapping[str, float] = {}, plan: Plan = points_for_laws) -> Behaviour:
         """As it is if the code behind it needed its inputs and outputs to be multiplied by these factors."""
@@ -136,8 +110,6 @@ class TableAlone:
 
 @contextmanager
 def opened(candidate: object, options: Options, axes: str | None) -> Iterator[CodeAlone | TableAlone]:
-    if not 0 < options.timeout < np.inf:
-        raise UsageError(f"The timeout is {options.timeout}; it needs a number of seconds above 0.")
     for name, (low, high) in options.ranges.items():
         if not -np.inf < low <= high < np.inf:
             raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")

@@ -1,133 +1,65 @@
 """Every way in leads here: it gathers the evidence and runs the laws."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
 from mfref.checking.candidates import CandidateError, Runner, running
 from mfref.checking.comparison import Comparison
-from mfref.checking.domain import Domain, Span, worded
+from mfref.checking.domain import Domain
 from mfref.checking.evidence import Evidence, parse_tolerance, predictor
 from mfref.checking.laws import laws_of_table
-from mfref.checking.points import Mask, Points, fixed_points, middle, slip_values
-from mfref.checking.precision import of_code, of_table
+from mfref.checking.options import Options
+from mfref.checking.points import Points, fixed_points, middle, slip_values
+from mfref.checking.precision import of_code
 from mfref.checking.probing import probes
 from mfref.checking.reports.writable import WritableReport
+from mfref.checking.tabulated import Tabulated
 from mfref.checking.verdict import Trial, judged
 from mfref.errors import ParameterError, UsageError
-from mfref.formats.tables import Source, Table, read_table
-from mfref.measured import Reader, in_axes
-from mfref.models.common import INPUTS, SLIPS
+from mfref.formats.tables import Source
+from mfref.models.common import SLIPS
 from mfref.models.curves import CURVES
 from mfref.symbolic import Term
 from mfref.tyre import SiTyre, load_si
-from mfref.units.text import si_factor
-
-
-@dataclass(frozen=True)
-class Options:
-    """Those of `mfref.check`, in SI."""
-
-    signature: str | None
-    tolerance: object
-    timeout: float
-    fixed: Mapping[str, float]
-    ranges: Mapping[str, Span]
-    units: Mapping[str, str]
-    carpet: str | None
-    wheel: str | None
-    where: str | Sequence[str] | None = None
 
 
 def check(candidate: object, tyre: SiTyre, options: Options) -> WritableReport:
-    if not 0 < options.timeout < np.inf:
-        raise UsageError(f"The timeout is {options.timeout}; it needs a number of seconds above 0.")
     # A wrong candidate gives NaN and infinities, and the report is where they are told.
     with np.errstate(all="ignore"):
         if (runner := running(candidate, tyre, options.signature, options.timeout)) is None:
             return _check_table(cast(Source, candidate), tyre, options)
-        if options.where:
-            raise UsageError("--where picks rows of a table. To keep the inputs of code in a range, use --range.")
         with runner:
             return replace(_check_code(runner, tyre, options), signature=str(runner.signature))
 
 
 def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableReport:
-    if options.signature:
-        raise UsageError("A table states its units in its header, so it takes no signature.")
+    domain = Domain(tyre, options.ranges)
     terms = {name: symbol.si for name, symbol in tyre.model.symbols.items() if isinstance(symbol, Term)}
-    table = read_table(
-        source,
-        units=options.units,
-        constants=options.fixed,
-        terms=terms,
-        carpet=options.carpet,
-        wheel=options.wheel,
-        allow_not_finite=True,
-    )
-    columns = in_axes(table, tyre.axes)
-    inputs = {name: values for name, values in columns.items() if name in INPUTS}
-    outputs = {name: values for name, values in columns.items() if name not in INPUTS}
-    if not outputs or not inputs:
-        raise UsageError(f"{table.name} needs columns of inputs and of results, such as Fz [N], alpha [deg], Fy [N].")
-    domain, notes = Domain(tyre, options.ranges), list(table.notes)
-    domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in inputs})
-    if not (kept := domain.allows(inputs)).any():
-        asked = ", ".join(f"{name} from {worded(name, span)}" for name, span in options.ranges.items())
-        raise UsageError(f"No row of {table.name} has {asked}.")
-    if not kept.all():
-        notes.append(f"Left out {np.count_nonzero(~kept)} of {len(kept)} rows, which are outside your ranges.")
-    if (reader := Reader(where=options.where, axes=tyre.axes)).criteria:
-        (chosen,) = reader.chosen([table])
-        notes.append(reader.note(table, chosen))
-        if not (kept := kept & chosen).any():
-            raise UsageError(f"No row of {table.name} that --where chooses is inside your ranges.")
-    if empty := [name for name, values in outputs.items() if np.isnan(values).all()]:
+    given = Tabulated(source, options, tyre.axes, terms)
+    table = given.table
+    domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in given.inputs})
+    if empty := [name for name, values in given.outputs.items() if np.isnan(values).all()]:
         raise UsageError(f"The column {empty[0]} of {table.name} is empty. Fill it in or take it out.")
-    if (blank := kept & np.all(np.isnan(list(outputs.values())), axis=0)).any():
+    if (blank := given.kept & np.all(np.isnan(list(given.outputs.values())), axis=0)).any():
         raise UsageError(
             f"{table.place(int(np.argmax(blank)))} has no result ({blank.sum()} rows in all). Fill in or remove them."
         )
-    tyre.evaluate_si(
-        [next(iter(inputs))], {name: values[kept] for name, values in inputs.items()}
-    )  # refuses impossible
-    outputs = {name: np.where(missing_rows(table, name, outputs), np.inf, values) for name, values in outputs.items()}
-    present = [name for name, values in outputs.items() if not np.isnan(values[kept]).all()]
-    checked, refused = _computable(tyre, present, inputs)
-    si_factors = {name: si_factor(table.units[name], tyre.symbol(name).si) for name in columns}
-    allowed = parse_tolerance(options.tolerance, tyre, outputs)
-    evidence = Evidence(inputs, outputs, *of_table(table, si_factors), allowed, si_factors).taken(kept, checked)
-    comparison, more = _compared(tyre, evidence)
-    laws = laws_of_table(comparison)
-    return judged(Trial(table.name, comparison, domain, laws, [*notes, *more], refused))
-
-
-def missing_rows(table: Table, name: str, outputs: Points) -> Mask:
-    """The rows that leave an output blank though they should give it. Many programs write NaN as a blank.
-
-    A sheet need not have the output at all. Nor need a row of another sweep: one that gives an output which never
-    stands beside this one, except at zero slip, where sweeps meet.
-    """
-    given = {other: ~np.isnan(values) for other, values in outputs.items()}
-    slipping = np.any([np.zeros(len(table)), *(table.columns[slip] for slip in SLIPS if slip in table.columns)], axis=0)
-    missing = np.zeros(len(table), dtype=bool)
-    for rows, block in table.spans():
-        if name in block.columns:
-            missing[rows] = ~given[name][rows]
-            own = (given[name] & slipping)[rows] if (given[name] & slipping)[rows].any() else given[name][rows]
-            for beside in given.values():
-                missing[rows] &= ~beside[rows] | np.any(beside[rows] & own)
-    return missing
+    at = {name: values[given.kept] for name, values in given.inputs.items()}
+    tyre.evaluate_si([next(iter(at))], at)  # refuses impossible inputs
+    evidence = given.evidence(tyre)
+    checked, refused = _computable(tyre, evidence.outputs, evidence.inputs)
+    comparison, more = _compared(tyre, evidence.taken(slice(None), checked))
+    return judged(Trial(table.name, comparison, domain, laws_of_table(comparison), [*given.notes, *more], refused))
 
 
 def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableReport:
     from mfref.checking.laws.running import LawRunner  # a table needs no hypothesis
 
     signature, fixed = runner.signature, options.fixed
-    if both := [name for name in fixed if name in signature.inputs]:
-        raise UsageError(f"{both[0]} is an argument in the signature, so it cannot be held fixed as well.")
+    options.require_fit_for_code(signature.inputs)
     if "Fz" in tyre.inputs and "Fz" not in (*signature.inputs, *fixed):
         raise UsageError("The signature has no Fz. Add it, or give the load that the code assumes: --Fz 4kN, or at=.")
     if fixed:  # refuses impossible ones

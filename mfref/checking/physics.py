@@ -11,10 +11,10 @@ from mfref.checking.candidates import CandidateError
 from mfref.checking.candidates.runner import Raised
 from mfref.checking.comparison import described
 from mfref.checking.coverage import Coverage
-from mfref.checking.engine import Options
 from mfref.checking.laws import physical_results
 from mfref.checking.laws.behaviour import Behaviour, points_for_units
 from mfref.checking.laws.magnitudes import explained, implausible, unit_mistakes
+from mfref.checking.options import Options
 from mfref.checking.report import Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
 from mfref.errors import UsageError
@@ -55,7 +55,14 @@ def _judged(source: CodeAlone | TableAlone) -> WritableReport:
             opening = "It is as likely that" if findings else f"{size} In short,"
             names = tuple(each.name for each in mistakes)
             findings.append(
-                Finding(mistakes[0].kind, names, f"{opening} {explained(mistakes)}.", sizes[0].example, bool(findings))
+                Finding(
+                    mistakes[0].kind,
+                    names,
+                    f"{opening} {explained(mistakes)}.",
+                    sizes[0].example,
+                    bool(findings),
+                    tuple(law.output for law in sizes),
+                )
             )
         tyre = source.behaviour({each.name: each.factor for each in readings[0]})
         raised = source.runner.raised() if isinstance(source, CodeAlone) else {}

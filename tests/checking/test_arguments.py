@@ -158,12 +158,13 @@ def test_a_cpp_exception_is_reported_at_its_point(code):
 
 @needs_cpp
 @pytest.mark.slow
-@pytest.mark.parametrize("flags", ["", "-DBUG"])
-def test_a_cpp_class_with_its_own_reader(monkeypatch, flags):
+@pytest.mark.parametrize(("flags", "terms"), [("", set()), ("-DBUG", {"Ey"}), ("-DBUG2", {"Dy", "LMUY"})])
+def test_a_cpp_class_with_its_own_reader(monkeypatch, flags, terms):
     monkeypatch.setenv("CXXFLAGS", flags)
     candidate = mfref.CFunction(f"{EXAMPLES / 'tyre.hpp'}:Tyre::fy0")
     report = mfref.check(candidate, "mf61-example", signature="tir, Fz [N], alpha [rad], gamma [rad] -> Fy0 [N]")
-    assert report.passed == (not flags)
+    causes = [finding for finding in report.findings if not finding.alternative]
+    assert [terms <= set(cause.terms) for cause in causes] == [True] * bool(flags)
 
 
 @needs_octave

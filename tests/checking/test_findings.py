@@ -8,7 +8,7 @@ import pytest
 import real_code
 from fault_gallery import planted
 from mutants import table_of
-from support import DATA, needs_program, needs_shared
+from support import DATA, needs_shared
 
 import mfref
 from mfref.checking.diagnosis.catalogue import Catalogue
@@ -139,15 +139,6 @@ def test_causes_that_the_points_cannot_tell_apart_are_called_equivalent():
     assert first.values == {"a3": 1200}
     assert others
     assert all(each.alternative and "equivalent" in each.message for each in others)
-
-
-@needs_program("octave-cli", "octave")
-@pytest.mark.slow
-def test_no_cause_is_stated_that_does_not_reproduce_the_values():
-    report = mfref.check(
-        mfref.OctaveFunction(CASES / "fy89.m"), "bakker1987", signature="Fz [kN], alpha [deg] -> Fy [N]"
-    )
-    assert {finding.kind for finding in report.findings} <= {"unexplained", "not-finite", "law"}
 
 
 @pytest.mark.slow

@@ -8,10 +8,10 @@ import numpy as np
 from mfref.checking.alone import opened
 from mfref.checking.comparison import Comparison
 from mfref.checking.domain import Span
-from mfref.checking.engine import Options
 from mfref.checking.evidence import Evidence
 from mfref.checking.identifying.forms import Form, Match, pure_rows
 from mfref.checking.laws.behaviour import Behaviour, points_for_laws
+from mfref.checking.options import Options
 from mfref.checking.points import Point, Points, even_shares, slip_values
 from mfref.errors import UsageError
 from mfref.formats.files import PathLike
