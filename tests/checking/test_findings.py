@@ -157,6 +157,17 @@ def test_the_force_on_the_trail_comes_first_and_every_wrong_output_has_a_finding
     assert {name for each in report.findings for name in each.outputs} == {"Fx", "Fy", "Mz"}
 
 
+@pytest.mark.slow
+def test_a_large_table_is_diagnosed_and_one_wrong_row_in_it_is_not_lost():
+    rng, tyre = np.random.default_rng(0), mfref.load("mf61-example")
+    at = {"Fz": mfref.Q(rng.uniform(2, 6, 30_000), "kN"), "alpha": mfref.Q(rng.uniform(-15, 15, 30_000), "deg")}
+    Fy = tyre.evaluate("Fy", **at).Fy
+    Fy[12_345] += mfref.Q(50, "N")
+    found = causes(mfref.check(at | {"Fy": Fy}, mfref.load(tyre, variant="star")))
+    assert sorted(each.kind for each in found) == ["unexplained", "variant"]
+    assert any("does not follow the variant tan-slip" in each.message for each in found)
+
+
 def test_slip_over_wheel_speed_is_named():
     (finding,) = causes(mfref.check(CASES / "slip_over_wheel_speed.csv", "mf61-example"))
     assert finding.terms[0] == "kappa"

@@ -20,6 +20,7 @@ HOPELESS = 1e15
 # Rounding errors reach their bound, and a fit lands near the truth, not on it.
 _FITTING_ROOM = 1.5
 _LEFT_BY_ROUNDING = 1e-4
+_BLOCK = 8192
 _WIDE_CHOICE = 1e-3
 
 
@@ -95,6 +96,18 @@ class Case:
             self._latest = account, {name: np.where(self.usable[name], errors[name], 0.0) for name in observed}
         return self._latest[1]
 
+    def worst_rows(self, account: Account, count: int) -> NDArray[np.intp]:
+        """So many for each output. Block by block, since an evaluation keeps every part of every equation."""
+        misses = np.zeros((len(self.outputs), len(self.set_of)))
+        for start in range(0, len(self.set_of), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            values = Evaluation(account.trees, {name: x[rows] for name, x in self.given.items()}, account.numbers)
+            for miss, name in zip(misses, self.outputs, strict=True):
+                error = np.nan_to_num(abs(values[result(name)] - self.observed[name][rows]), nan=HOPELESS)
+                miss[rows] = self.usable[name][rows] * error / self.near[name][rows]
+            values.forget()
+        return np.argpartition(-misses, count, axis=1)[:, :count].ravel()
+
 
 class Sample:
     """Some values of some outputs. Residuals are in multiples of the tolerance, one output after the other."""
@@ -163,7 +176,7 @@ def spread(mask: Mask, count: int) -> Mask:
     """At most so many of the rows, always the same ones."""
     rows = np.flatnonzero(mask)
     chosen = np.zeros_like(mask)
-    chosen[np.random.default_rng(0).permutation(rows)[:count]] = True
+    chosen[np.random.default_rng(0).permutation(rows[:: max(1, len(rows) // _BLOCK)])[:count]] = True
     return chosen
 
 

@@ -131,13 +131,14 @@ def _of_coefficient(graph: Graph, key: Coefficient, value: float) -> Iterator[Fa
 
 def _other_readings(tyre: Setup) -> Iterator[Setup]:
     """The set in each related version, and as each program reads it that has defaults of its own."""
-    readings = [(sibling, ()) for sibling in _siblings(tyre.parameters)]
+    readings = [(sibling, tyre.requested_variants) for sibling in _siblings(tyre.parameters)]
     readers = [each.name for each in tyre.version.variants if each.defaults and each.name not in tyre.variants]
-    for parameters, variants in (*readings, *((tyre.parameters, (name,)) for name in readers)):
+    readings += [(tyre.parameters, (name, *tyre.requested_variants)) for name in readers]
+    for parameters, variants in readings:
         try:
             with warnings.catch_warnings(action="ignore"):
                 yield Setup(replace(parameters, variants=()), variants, tyre.axes, tyre.side)
-        except MfrefError:  # the set lacks what those equations need
+        except MfrefError:  # the set lacks what those equations need, or the variants do not go with them
             continue
 
 

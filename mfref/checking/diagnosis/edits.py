@@ -260,6 +260,8 @@ class Editor:
                 yield Edit(
                     call("sgn", x) if name or op != "sgn" else call("if_negative", x, *map(number, (-1, 1))), 1.6
                 )
+        for steepness in (10, 100, 1000) if op in ("sgn", "if_negative") else ():
+            yield Edit(call("tanh", product(number(steepness), args[0])), 2.2, "a sign is smoothed")
         if op in ("Min", "Max"):
             yield from (Edit(argument, 1.5, "a limit is left out") for argument in args)
         elif len(args) == 1 and op != "again":

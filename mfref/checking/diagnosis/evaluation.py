@@ -45,6 +45,10 @@ class Evaluation:
             {**self.trees, **trees} if trees else self.trees, self.given, {**self.held, **(held or {})}, self
         )
 
+    def forget(self) -> None:
+        """Frees its arrays now. It and its repeats refer to each other, so they would wait for the collector."""
+        self._repeats.clear()
+
     def __getitem__(self, name: Any) -> Any:
         if (value := self._symbols.get(name)) is None:
             self._symbols[name] = _PENDING  # two changes can make a circle between them

@@ -87,7 +87,7 @@ class _Scan:
         rows, self.residuals = effects(sample, account, faults), sample.residuals(account)
         self.undoing = [Move(dropped=(fault,)) for fault in standing.loose(account)]
         self.undoing += [move for fault in account.faults for move in standing.equivalents.get(fault, ())]
-        self.undoing += [Move(signs) for signs in standing.catalogue.turns(name)]
+        self.undoing += standing.turns(name)
         undone = [account.but(*move) for move in self.undoing]
         self.every = pursuit.Effects(
             np.vstack([rows, *(sample.residuals(each) - self.residuals for each in undone)]),

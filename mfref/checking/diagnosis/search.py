@@ -49,9 +49,7 @@ class Search(Standing):
         simplest.drop_unneeded(self)
         simplest.gather_variants(self)
         simplest.round_numbers(self)
-        for fault in self.account.faults:
-            moves = self.equivalents.get(fault, ())
-            self.equivalents[fault] = [move for move in moves if self.keeps(self.account.but(*move))]
+        self.turn_to(None)  # which leaves the equivalents that hold for every output
 
     def _retry(self, of_output: list[Stage]) -> None:
         """What was learnt since may open the way. If not, later outputs go on from the candidate's own values."""

@@ -85,10 +85,16 @@ class Standing:
             if other != name and np.any(seen & ~self.closed[other])
         }
         for fault in self.account.faults:
+            moves = self.equivalents.get(fault, ())
+            self.equivalents[fault] = [move for move in moves if self.keeps(self.account.but(*move), name or "")]
             without = self.case.errors(self.account.but(dropped=[fault]))
             for other in self._seen.keys() - {name}:
                 if np.any(self._seen[other] & (abs(without[other] - errors[other]) > self.allowed[other])):
                     self._settled |= {fault, *(move.added[0] for move in self.equivalents.get(fault, ()))}
+
+    def turns(self, name: str) -> list[Move]:
+        """Other axes, as far as the other outputs allow."""
+        return [Move(signs) for signs in self.catalogue.turns(name) if self.keeps(self.account.but(signs), name)]
 
     def loose(self, account: Account) -> list[Fault]:
         return [fault for fault in account.faults if fault not in self._settled]

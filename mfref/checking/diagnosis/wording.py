@@ -10,7 +10,7 @@ import numpy as np
 from mfref.checking.diagnosis import narrowing
 from mfref.checking.diagnosis.case import Case
 from mfref.checking.diagnosis.edits import FACTORS, GUARD
-from mfref.checking.diagnosis.faults import Account, Fault, single_variants
+from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.graph import upstream
 from mfref.checking.diagnosis.trees import Node, number, text, tidied
 from mfref.checking.words import listed
@@ -103,7 +103,7 @@ class Teller:
         terms = (
             [name, *(term for term in changed if term in moved)] + (keys if len(keys) == 1 else []) + moved + changed
         )
-        if name in single_variants(self.case.tyre):
+        if variant in self.case.tyre.version.in_force(self.case.tyre.variants):
             return Told("variant", terms, f"It does not follow the variant {name}: {variant.meaning}.")
         message = f"It follows the variant {name}{self._sources(variant)}: {variant.meaning}."
         return Told("variant", terms, message, "choice", f"--variant {name}")
