@@ -25,7 +25,7 @@ from mfref.checking.diagnosis.trees import (
 )
 from mfref.models.common import FORCES, INPUTS
 from mfref.models.curves import CURVE_OF, CURVES, Gxa, Gyk, X, Y
-from mfref.symbolic import Coefficient, Guard
+from mfref.symbolic import Coefficient, Guard, Hook
 
 FITTED = 3.5
 """The cost of a fault that comes with a number of its own."""
@@ -89,7 +89,7 @@ class Editor:
             changes = {self.name: dict.fromkeys(places, new)}
             yield Fault(
                 "equation",
-                cost - 0.05 * (len(places) > 1) + 0.3 * (not self.tree.args or self.tree.op == "again"),
+                cost - 0.05 * (len(places) > 1) + 0.3 * isinstance(self.term, Hook),
                 changes,
                 own_why or why,
                 nudge,

@@ -91,7 +91,13 @@ class Findings:
         rivals, unlikely = self._equivalents(faults[0], told) if len(faults) == 1 and told.kind != "axes" else ([], [])
         terms = told.terms
         if told.kind in ("equation", "coefficient"):
-            terms = [*terms[:2], *(each.terms[0] for each in rivals[:1]), *terms, *(each.terms[0] for each in unlikely)]
+            terms = [
+                *terms[:2],
+                *(each.terms[0] for each in rivals[:1]),
+                *terms[2:3],
+                *(each.terms[0] for each in (*rivals, *unlikely)),
+                *terms,
+            ]
         first = Finding(told.kind, _first(terms), told.message, told.values, False, tuple(effects), effect, nature)
         alternatives = [
             replace(

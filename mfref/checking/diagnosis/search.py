@@ -20,6 +20,7 @@ progress = logging.getLogger("mfref.progress")
 # The scans that a stage may take: as a rule, once an earlier stage of its output has failed, and if it is nearly right.
 _LOOKS, _LOOKS_AFTER_FAILURE, _LOOKS_WHEN_NEAR = 9, 3, 2
 _PATIENCE = 45
+_WORTH_A_SECOND_LOOK = 8
 _HOPEFUL = 10.0
 _MOST_AT_ONCE = 10
 _RESAMPLINGS = 3
@@ -37,6 +38,7 @@ class Search(Standing):
         """For each output that is not understood, the first stage that is not."""
         self.leads: dict[str, Account] = {}
         """For those, the account that came nearest, though it proves nothing."""
+        self._found_early: set[Fault] = set()
         self._failed_from: dict[str, Account] = {}
 
     def run(self) -> None:
@@ -48,8 +50,18 @@ class Search(Standing):
                 self._retry([each for each in every if each.output == stage.output])
         simplest.drop_unneeded(self)
         simplest.gather_variants(self)
+        for name in self.case.outputs if len(self.account.faults) <= _WORTH_A_SECOND_LOOK else ():
+            self._reconsider(name)
         simplest.round_numbers(self)
         self.turn_to(None)  # which leaves the equivalents that hold for every output
+
+    def _reconsider(self, name: str) -> None:
+        """A fault's equivalents were chosen when few values were closed, and the true ones may have been left out."""
+        if name not in self.open:
+            self.turn_to(name)
+            for fault in self.loose(self.account):
+                if fault in self._found_early and fault.kind != narrowing.KIND:
+                    simplest.simplify(self, fault, name)
 
     def _retry(self, of_output: list[Stage]) -> None:
         """What was learnt since may open the way. If not, later outputs go on from the candidate's own values."""
@@ -92,6 +104,8 @@ class Search(Standing):
         for fault in self.account.faults:
             if fault not in before.faults and fault.kind != narrowing.KIND:
                 simplest.simplify(self, fault, name)
+        if np.any(case.usable[name] & ~rows):
+            self._found_early |= {fault for fault in self.account.faults if fault not in before.faults}
 
     def _is_hopeless(self, name: str) -> bool:
         """Whether nothing came near in the stage that failed. Later stages hold the same faults, and more."""
