@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -54,8 +55,13 @@ class Delimited:
     def place(self, line: int, column: int | None = None) -> str:
         return f"{self.where} line {line}"
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        """By their numbers."""
+        return ["", *self._text.split("\n")]
+
     def cells(self, places: Iterable[tuple[int, int]]) -> Iterator[Cell]:
-        lines = ["", *self._text.split("\n")]
+        lines = self._lines
         for number, column in places:
             following = ((later, lines[later]) for later in range(number + 1, len(lines)))
             yield Row(number, self._split(number, lines[number], following)).at(column)
