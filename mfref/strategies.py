@@ -135,7 +135,9 @@ class _Family:
         def tyre(draw: st.DrawFn) -> Tyre:
             return self._tyre(draw(st.sampled_from(_SIZES)), draw(changes))
 
-        return tyre()
+        # In the short forms a smaller shape factor can move the peak out to a slip that no tyre has.
+        is_at_risk = not self.example.version.nominal_load and _peaks_sensibly(Tyre(self.example))
+        return tyre().filter(_peaks_sensibly) if is_at_risk else tyre()
 
     def _tyre(self, size: float, changes: tuple[int, ...]) -> Tyre:
         example, values = self.example, dict(self.values)
@@ -163,6 +165,10 @@ class _Family:
         if currently_in_test_context():
             note(f"{tyre!r}: " + ", ".join(f"{key} = {value}" for key, value in stated.items()))
         return tyre
+
+
+def _peaks_sensibly(tyre: Tyre) -> bool:
+    return all(remark.kind != "peak-slip" for remark in tyre.audit())
 
 
 def _step(factor: np.ndarray, low: float, high: float) -> float:

@@ -18,6 +18,7 @@ from mfref.errors import MfrefError
 from mfref.models import version_named
 from mfref.models.axes import AXES, MIRROR, sign
 from mfref.models.common import INPUTS
+from mfref.models.version import Variant
 from mfref.parameters import ParameterSet, Value
 from mfref.symbolic import Coefficient
 from mfref.tyre.setup import Setup
@@ -86,6 +87,13 @@ class Catalogue:
             for name, variant in tyre.version.catalogue.items()
             if not variant.parts and not (name in own and name in tyre.version.methods)
         ]
+
+    @cached_property
+    def wholes(self) -> dict[Variant, list[Fault]]:
+        """The single departures of each variant that is made of them, the smallest first."""
+        version, own = self.reference.version, {min(fault.switches): fault for fault in self.variants}
+        in_force = (version.in_force([each.name]) for each in version.catalogue.values() if each.parts)
+        return {each[-1]: [own[x.name] for x in each if x.name in own] for each in sorted(in_force, key=len)}
 
     @cached_property
     def wide(self) -> list[Fault]:

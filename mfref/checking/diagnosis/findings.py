@@ -57,13 +57,12 @@ class Findings:
 
     def _groups(self) -> Iterator[tuple[Sequence[Fault], Told]]:
         """All the signs are one finding, and so are the parts of a variant that is followed in full."""
-        left, version = list(self.account.faults), self.account.graph.version
+        left = list(self.account.faults)
         if signs := [fault for fault in left if fault.kind == "axes"]:
             yield signs, self.teller.signs(signs)
-        own = {min(fault.switches): fault for fault in self.search.catalogue.variants}
-        in_force = (version.in_force([each.name]) for each in version.catalogue.values() if each.parts)
-        wholes = {variants[-1]: [own[x.name] for x in variants if x.name in own] for variants in in_force}
-        for whole, parts in sorted(wholes.items(), key=lambda item: (-len(set(item[1]) & set(left)), len(item[1]))):
+        for whole, parts in sorted(
+            self.search.catalogue.wholes.items(), key=lambda item: -len(set(item[1]) & set(left))
+        ):
             found = [fault for fault in parts if fault in left]
             if len(found) > 1 and not self.search.open and self.search.keeps(self.account.but(parts)):
                 left = [fault for fault in left if fault not in found]

@@ -42,6 +42,7 @@ class Search(Standing):
         self._failed_from: dict[str, Account] = {}
 
     def run(self) -> None:
+        self._follow_a_source()
         every = stages(self.case)
         for count, stage in enumerate(every, 1):
             progress.info("diagnosing %s (stage %d of %d)", f"{stage.output} {stage.words}".strip(), count, len(every))
@@ -54,6 +55,15 @@ class Search(Standing):
             self._reconsider(name)
         simplest.round_numbers(self)
         self.turn_to(None)  # which leaves the equivalents that hold for every output
+
+    def _follow_a_source(self) -> None:
+        """Code that follows the book throughout is told so, and not of each line."""
+        for parts in self.catalogue.wholes.values():
+            account = self.account.but(parts)
+            if not any(self.wrong(account, name, rows).any() for name, rows in self.case.usable.items()):
+                if all(rows.sum() >= ROWS / 4 for rows in self.case.usable.values()):
+                    self.account = account
+                return
 
     def _reconsider(self, name: str) -> None:
         """A fault's equivalents were chosen when few values were closed, and the true ones may have been left out."""
