@@ -57,14 +57,10 @@ class Domain:
             return most / 10, most
         return overlap(self._usual[name], (least, most))
 
-    def allows(self, points: Mapping[str, NDArray[np.float64]]) -> NDArray[np.bool_]:
-        """Which points lie in the ranges that were asked for."""
-        return within(points, self.asked)
-
     def require_allowed(self, held: Mapping[str, float]) -> None:
         """Refuse a range that excludes the one value that an input has."""
         for name, value in held.items():
-            if not self.allows({name: np.array([value])})[0]:
+            if not within({name: np.array([value])}, self.asked)[0]:
                 raise UsageError(
                     f"{name} is held at {shown(name, value)}, outside its range of {worded(name, self.asked[name])}."
                 )

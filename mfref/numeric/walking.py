@@ -18,13 +18,10 @@ _FUNCTIONS: dict[str, Any] = {name: operation.array for name, operation in OPERA
 }
 
 
-def walk(expr: Expr, known: dict[Any, Any], *, remember: bool = False) -> Any:
+def walk(expr: Expr, known: dict[Any, Any]) -> Any:
     """The value of the expression, given those of its symbols or parts. A symbol without one counts as 1."""
     if (value := known.get(expr)) is not None:
         return value
     if not expr.args:
         return 1.0 if expr.is_Symbol else float(expr)
-    value = _FUNCTIONS[type(expr).__name__](*(walk(argument, known, remember=remember) for argument in expr.args))
-    if remember:
-        known[expr] = value
-    return value
+    return _FUNCTIONS[type(expr).__name__](*(walk(argument, known) for argument in expr.args))

@@ -44,7 +44,8 @@ class Findings:
 
     def diagnosis(self) -> Diagnosis:
         causes = [self._cause(faults, told) for faults, told in self._groups()]
-        causes += [_Cause([finding]) for name in self.case.outputs for finding in self._remainder(name)]
+        moved = self._effects(self.account.faults)
+        causes += [_Cause([each]) for name in self.case.outputs for each in self._remainder(name, name in moved)]
         causes.sort(key=lambda cause: (cause.findings[0].nature == "negligible", -cause.findings[0].effect))
         findings = tuple(finding for cause in causes for finding in cause.findings)
         serious = [cause for cause in causes if cause.findings[0].nature != "negligible"]
@@ -120,10 +121,10 @@ class Findings:
                 (rivals if move.added[0].cost <= fault.cost + _AS_LIKELY else unlikely).append(other)
         return rivals, unlikely
 
-    def _remainder(self, name: str) -> Iterator[Finding]:
+    def _remainder(self, name: str, is_moved: bool) -> Iterator[Finding]:
         case, errors, share = self.case, abs(self.errors[name]), self._share(self.errors, name)
         # Fitting needs some room, but an output that no fault acts on has to meet its tolerance.
-        is_changed = name in self._effects(self.account.faults) or any(self._follows(name, fed) for fed in case.fed)
+        is_changed = is_moved or any(self._follows(name, fed) for fed in case.fed)
         wrong = errors > (case.near[name] if is_changed else np.maximum(case.lenient[name], case.negligible[name]))
         if not wrong.any():
             if not is_changed and np.any(errors > case.lenient[name]):
@@ -186,10 +187,10 @@ class Findings:
         """The error of the first output that each finding acts on, before and after it is added to those above it."""
         account = Account(self.account.reference, (), self.account.numbers)
         for cause in (cause for cause in causes if cause.faults):
-            effects, before = self._effects(cause.faults), self.case.errors(account)
+            outputs, before = cause.findings[0].outputs, self.case.errors(account)
             account = account.but(cause.faults, numbers=self.account.numbers)
-            if effects:
-                name = next(iter(effects))
+            if outputs:
+                name = outputs[0]
                 rows, after = self.case.usable[name], self.case.errors(account)
                 at = {key: values[rows] for key, values in self.case.inputs.items()}
                 yield Step(

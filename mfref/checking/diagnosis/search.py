@@ -126,13 +126,10 @@ class Search(Standing):
     def _nearest(self, stage: Stage, rows: Mask) -> Account:
         name, case = stage.output, self.case
         is_near = not self.wrong(self.account, name, rows, case.near).any()
-        looks = (
-            _LOOKS_WHEN_NEAR
-            if is_near
-            else _LOOKS_AFTER_FAILURE
-            if name in self.open or self.scans > _PATIENCE
-            else _LOOKS
-        )
+        if is_near:
+            looks = _LOOKS_WHEN_NEAR
+        else:
+            looks = _LOOKS_AFTER_FAILURE if name in self.open or self.scans > _PATIENCE else _LOOKS
         lead = self.leads.get(name, self.account)
         starts = [self.account, self.account.but(lead.faults, numbers={**lead.numbers, **self.account.numbers})]
         if not is_near:
