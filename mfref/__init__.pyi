@@ -3,6 +3,7 @@ from . import strategies as strategies
 from .checking import check as check
 from .checking import identify as identify
 from .checking.candidates import CFunction as CFunction
+from .checking.candidates import Fmu as Fmu
 from .checking.candidates import OctaveFunction as OctaveFunction
 from .checking.candidates import Program as Program
 from .checking.candidates import PythonFile as PythonFile

@@ -45,7 +45,8 @@ def suite(
     def report() -> WritableReport:
         return check(candidate, reference, signature=signature, **options)
 
-    runner = running(candidate, reference, signature, TIMEOUT)
+    # Only the names of the outputs are wanted here, so an input that is held needs no value.
+    runner = running(candidate, reference, signature, TIMEOUT, dict.fromkeys(options.get("at") or (), 0.0))
     outputs = (
         runner.signature.outputs if runner else [*(law.output for law in report().laws), *report().coverage.refused]
     )

@@ -38,8 +38,8 @@ def check(
 
     With no tyre, the candidate is held to physical laws alone, so it may be any model.
 
-    candidate: a Python callable; a `CFunction`, `OctaveFunction`, `PythonFile` or `Program`; another tyre; or a table
-        of results (a path, a DataFrame or a dict of quantities).
+    candidate: a Python callable; a `CFunction`, `OctaveFunction`, `PythonFile`, `Program` or `Fmu`; another tyre; or
+        a table of results (a path, a DataFrame or a dict of quantities).
     signature: the order and units of arguments and results, as in "Fz [kN], alpha [deg] -> Fy [N]".
     tolerance: a share of each output's peak ("2%" or 0.02), an amount ("5 N" or a quantity), or a list of these.
         By default it follows the precision that the candidate shows.

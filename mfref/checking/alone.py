@@ -28,7 +28,7 @@ class CodeAlone:
         """tyre: the candidate itself, if it is one, for its ranges."""
         self.runner, self.name, self.options = runner, runner.name, options
         self.axes = axes or (tyre.axes if tyre else None)
-        self.notes: list[str] = []
+        self.notes = list(runner.notes)
         inputs = runner.signature.inputs
         options.require_fit_for_code(inputs)
         if not inputs.keys() & set(SLIPS):
@@ -38,6 +38,7 @@ class CodeAlone:
         self.defaults = {name: x for name, x in tyre.defaults.items() if name != "Vx"} if tyre else {}
         if tyre:
             self.spans = {name: _within_own(tyre, name, span) for name, span in self.spans.items()}
+        self.spans = {name: overlap(runner.limits.get(name, span), span) for name, span in self.spans.items()}
         for name, span in options.ranges.items():
             if name not in inputs:
                 raise UsageError(f"The signature has no {name}, so it has no range.")
@@ -115,7 +116,9 @@ def opened(candidate: object, options: Options, axes: str | None) -> Iterator[Co
             raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
     # A wrong candidate gives NaN and infinities, and the report is where they are told.
     with np.errstate(all="ignore"):
-        if (runner := running(candidate, None, options.signature, options.timeout)) is None:
+        if (
+            runner := running(candidate, None, options.signature, options.timeout, options.fixed, options.ranges, axes)
+        ) is None:
             yield TableAlone(cast(Source, candidate), options, axes)
         else:
             with runner:

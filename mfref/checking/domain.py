@@ -22,15 +22,21 @@ _STEEPEST = 1.56
 
 
 class Domain:
-    """In SI and in the tyre's axes. `si_factors` are the candidate's units."""
+    """In SI and in the tyre's axes. `si_factors` are the candidate's units, and `limits` its own ranges."""
 
-    def __init__(self, tyre: SiTyre, asked: Mapping[str, Span] = {}, si_factors: Mapping[str, float] = {}) -> None:
+    def __init__(
+        self,
+        tyre: SiTyre,
+        asked: Mapping[str, Span] = {},
+        si_factors: Mapping[str, float] = {},
+        limits: Mapping[str, Span] = {},
+    ) -> None:
         for name, (low, high) in asked.items():
             if name not in tyre.inputs:
                 raise UsageError(f"{tyre.name} has no input {quoted(name)}. {suggestion(name, tyre.inputs)}")
             if not -math.inf < low <= high < math.inf:
                 raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
-        self.tyre, self.asked, self.si_factors = tyre, asked, si_factors
+        self.tyre, self.asked, self.si_factors, self.limits = tyre, asked, si_factors, limits
         self._usual = usual_spans(tyre)
         self.full = {name: _full_span(tyre, name, span) for name, span in self._usual.items()}
         """What a check covers unless it is narrowed."""
@@ -46,6 +52,8 @@ class Domain:
                     f"The range {worded(name, self.asked[name])} leaves no value of {name}: "
                     f"{self.tyre.name} takes {worded(name, (least, most))}."
                 )
+        elif name in self.limits:
+            low, high = overlap(self.limits[name], (low, high))
         factor = self.si_factors.get(name, 1.0)
         inner = _shortened(low / factor, ROUND_CEILING) * factor, _shortened(high / factor, ROUND_FLOOR) * factor
         return inner if inner[0] <= inner[1] else (low, high)

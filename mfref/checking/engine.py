@@ -29,10 +29,13 @@ from mfref.tyre import SiTyre, load_si
 def check(candidate: object, tyre: SiTyre, options: Options) -> WritableReport:
     # A wrong candidate gives NaN and infinities, and the report is where they are told.
     with np.errstate(all="ignore"):
-        if (runner := running(candidate, tyre, options.signature, options.timeout)) is None:
+        if (
+            runner := running(candidate, tyre, options.signature, options.timeout, options.fixed, options.ranges)
+        ) is None:
             return _check_table(cast(Source, candidate), tyre, options)
         with runner:
-            return replace(_check_code(runner, tyre, options), signature=str(runner.signature))
+            report = _check_code(runner, tyre, options)
+            return replace(report, signature=str(runner.signature), notes=(*runner.notes, *report.notes))
 
 
 def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableReport:
@@ -64,7 +67,9 @@ def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableRepor
         raise UsageError("The signature has no Fz. Add it, or give the load that the code assumes: --Fz 4kN, or at=.")
     if fixed:  # refuses impossible ones
         tyre.evaluate_si(list(fixed), {**dict.fromkeys({"Fz"} & set(tyre.inputs), 0.0), **fixed})
-    domain = Domain(tyre, options.ranges, {name: signature.si_factors[name] for name in signature.inputs})
+    domain = Domain(
+        tyre, options.ranges, {name: signature.si_factors[name] for name in signature.inputs}, runner.limits
+    )
     domain.require_allowed({name: x for name, x in {**tyre.defaults, **fixed}.items() if name not in signature.inputs})
     checked, refused = _computable(tyre, signature.outputs, [*signature.inputs, *fixed])
     allowed = parse_tolerance(options.tolerance, tyre, signature.outputs)

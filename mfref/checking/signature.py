@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from mfref.errors import UsageError, quoted
 from mfref.models.common import INPUTS, OUTPUTS
-from mfref.symbolic import Named
+from mfref.symbolic import Input, Named
 from mfref.tyre import SiTyre
 from mfref.tyre.signature import EXAMPLE, parse_items, parse_results, split_signature
 from mfref.units.text import si_factor
@@ -23,6 +23,8 @@ Constants = Mapping[str, Constant]
 _TEXT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""")
 _CONSTANT = re.compile(r"([A-Za-z]\w*)\s*=(.*)", re.ASCII | re.DOTALL)
 _RENAMED = re.compile(r"(.*\S)\s+as\s+([A-Za-z_]\w*)", re.ASCII)
+# The name of an FMU's variable is any text, such as tyre.u[1].
+_RENAMED_IN_FMU = re.compile(r"(.*?\S)\s+as\s+(.+)")
 
 
 class AnyTyre:
@@ -33,6 +35,14 @@ class AnyTyre:
 
     def symbol(self, name: str) -> Named:
         return self.symbols[name]
+
+
+class AnyFmu(AnyTyre):
+    """An FMU may take speeds in place of slips, and the forward speed even if the reference does not."""
+
+    name = "an FMU"
+    inputs: Mapping[str, Named] = {**INPUTS, "Vy": Input("Vy", "m/s", "x"), "omega": Input("omega", "rad/s", "x")}
+    symbols: Mapping[str, Named] = {**AnyTyre.symbols, **inputs}
 
 
 @dataclass(frozen=True)
@@ -66,7 +76,7 @@ class Signature:
         return name + f" [{unit}]" * bool(unit) + f" as {self.variable(name)}" * is_renamed
 
 
-def parse_signature(text: str | None, tyre: SiTyre | None) -> Signature:
+def parse_signature(text: str | None, tyre: SiTyre | None, *, of_fmu: bool = False) -> Signature:
     if text is None:
         raise UsageError(
             f"Give a signature such as {EXAMPLE}, or state it in the code in a comment 'mfref signature: ...'."
@@ -75,6 +85,8 @@ def parse_signature(text: str | None, tyre: SiTyre | None) -> Signature:
     texts = iter(_TEXT.findall(text))
     left, right = split_signature(_TEXT.sub("''", text))
     names = tyre or AnyTyre()
+    taker, takes = (AnyFmu(), AnyFmu.inputs) if of_fmu else (names, tyre.inputs if tyre else INPUTS)
+    renaming = _RENAMED_IN_FMU if of_fmu else _RENAMED
     arguments: list[str] = []
     inputs: dict[str, str] = {}
     outputs: dict[str, str] = {}
@@ -82,13 +94,13 @@ def parse_signature(text: str | None, tyre: SiTyre | None) -> Signature:
     spellings: dict[str, str] = {}
 
     def add(part: str, side: dict[str, str]) -> str:
-        item, spelling = renamed.groups() if (renamed := _RENAMED.fullmatch(part)) else (part, None)
+        item, spelling = renamed.groups() if (renamed := renaming.fullmatch(part)) else (part, None)
         if side is inputs:
-            side |= (found := parse_items(item, names, list(tyre.inputs if tyre else INPUTS)))
+            side |= (found := parse_items(item, taker, list(takes)))
         else:
             side |= (found := parse_results(item, tyre) if tyre else parse_items(item, names, list(map(str, OUTPUTS))))
         (name,) = found
-        spellings[name] = spelling or item[: len(name)]
+        spellings[name] = re.sub("''", lambda _: next(texts), spelling) if spelling else item[: len(name)]
         return name
 
     for part in _parts(left):
@@ -102,7 +114,8 @@ def parse_signature(text: str | None, tyre: SiTyre | None) -> Signature:
         raise UsageError(f"The signature names {twice[0]} twice.")
     if not inputs:
         raise UsageError(f"The signature needs an input with its unit, as in {EXAMPLE}.")
-    si_factors = {name: si_factor(unit, names.symbol(name).si) for name, unit in (inputs | outputs).items()}
+    sides = (taker, inputs), (names, outputs)
+    si_factors = {name: si_factor(unit, owner.symbol(name).si) for owner, side in sides for name, unit in side.items()}
     spellings = {name: spelling for name, spelling in spellings.items() if spelling != name}
     return Signature(inputs, outputs, si_factors, tuple(arguments), constants, spellings)
 

@@ -23,7 +23,7 @@ _COMMANDS = {
     "vectors": "Write test points to run through any tool.",
     "show": "List the bundled sets, show and audit one, or list what a table holds.",
     "derive": "Print a term or its derivative as a formula.",
-    "export": "Write a tyre as C, MATLAB or Python code.",
+    "export": "Write a tyre as C, MATLAB or Python code, or as an FMU.",
     "fit": "Fit coefficients to measured data.",
     "plot": "Draw tyres and data.",
     "convert": "Convert a set between .tir and TOML, or to another model.",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from mfref.checking import TIMEOUT
-from mfref.checking.candidates import CFunction, OctaveFunction, Program, PythonFile
+from mfref.checking.candidates import CFunction, Fmu, OctaveFunction, Program, PythonFile
 from mfref.cli.options import Command, input_options, pairs, table_options
 from mfref.cli.ranges import range_option, typed_ranges
 from mfref.cli.sweeps import single_values
@@ -27,6 +27,7 @@ _OPTIONS = (
     click.option(
         "--command", "program", metavar="PROGRAM", help="A program that reads CSV points and writes CSV results."
     ),
+    click.option("--fmu", metavar="FILE.fmu", help="An FMU of FMI 2 or 3, for co-simulation or model exchange."),
     click.option("--signature", metavar="TEXT", help='Arguments and results: "Fz [kN], alpha [deg] -> Fy [N]".'),
     click.option(
         "--prototype", metavar="TEXT", help='Of a library function, if not all doubles: "float fy(float, float)".'
@@ -61,10 +62,11 @@ def candidate_options(command: Command) -> Command:
             "c_function": lambda target: CFunction(target, prototype=prototype),
             "octave": OctaveFunction,
             "program": Program,
+            "fmu": Fmu,
         }
         chosen = [(way, text) for name, way in ways.items() if (text := given.pop(name)) is not None]
         if len(chosen) != 1:
-            raise UsageError("Give one of --table, --python, --c, --octave and --command.")
+            raise UsageError("Give one of --table, --python, --c, --octave, --command and --fmu.")
         candidate = chosen[0][0](chosen[0][1])
         files = candidate.words if isinstance(candidate, Program) else [str(getattr(candidate, "path", candidate))]
         held, ranges = single_values({name: given.pop(name) for name in INPUTS}), typed_ranges(given.pop("ranges"))

@@ -35,6 +35,7 @@ class C(Language):
         "larger": "static double larger(double a, double b) { return a > b || isnan(a) ? a : b; }",
         "nonzero": "static double nonzero(double x) { return x == 0 ? 1.0 : x; }",
     }
+    linkage = ""
     jacobian_usage = "{name}_jacobian also fills J[output][column]:"
 
     def file(self) -> Iterator[str]:
@@ -57,5 +58,5 @@ class C(Language):
             parameters.append(f"double J[{len(routine.outputs)}][{len(routine.by)}]")
             for row, slopes in enumerate(routine.slopes):
                 lines += [f"J[{row}][{column}] = {self.code(slope)};" for column, slope in enumerate(slopes)]
-        prototype = f"void {self.name}{'_jacobian' * jacobian}({', '.join(parameters)})"
+        prototype = f"{self.linkage}void {self.name}{'_jacobian' * jacobian}({', '.join(parameters)})"
         yield from ("", *self.wrapped(prototype), "{", *indented(lines), "}")

@@ -8,7 +8,7 @@ from mfref.exporting.routine import Routine
 from mfref.symbolic import Named
 
 _WIDTH = 110
-_AXES = {
+AXES_IN_WORDS = {
     "iso": "ISO (x forward, y left, z up); positive alpha gives negative Fy",
     "adapted-sae": "adapted SAE (x forward, y right, z down); Fz is positive, and positive alpha gives positive Fy",
     "sae": "SAE (x forward, y right, z down); Fz is negative, and positive alpha gives negative Fy",
@@ -23,7 +23,7 @@ def header(routine: Routine, jacobian_usage: str) -> list[str]:
         "Source": tyre.parameters.source or "not stated",
         "Changes": "; ".join(tyre.parameters.changes),
         "Model": ", ".join((tyre.version.title, *tyre.variants)),
-        "Axes": _AXES[tyre.axes],
+        "Axes": AXES_IN_WORDS[tyre.axes],
         "Side": "the mirror image of the tyre as measured" if tyre.mirrored else "as measured",
     }
     lines = [

@@ -63,6 +63,8 @@ def main(folder):
         "c",
         "--jacobian",
     )
+    row("Export an FMU, with gcc", lambda: mfref.export(tyre, "fmu"), "export", tir, "--out", folder / "a.fmu")
+    row("Check it", lambda: mfref.check(folder / "a.fmu", tyre), "check", tir, "--fmu", folder / "a.fmu")
     row("Plot the overview", None, "plot", tir, "--out", folder / "a.png")
     python = ("--python", f"{ROOT / 'tests' / 'handwritten.py'}:mf61", "--signature", MF61_SIGNATURE)
     row(

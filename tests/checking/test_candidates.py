@@ -18,6 +18,7 @@ from support import EXAMPLES, needs_program
 import mfref
 from mfref import Q
 from mfref.checking.candidates import c_function, processes, running
+from mfref.formats import libraries
 from mfref.tyre import load_si
 
 LATERAL = "Fz [kN], alpha [deg] -> Fy [N]"
@@ -220,10 +221,10 @@ def test_c_that_exports_only_its_own_names(written, monkeypatch, mark):
 
 
 def test_words_are_split_by_the_rules_of_windows_there(monkeypatch):
-    monkeypatch.setattr(processes, "_ON_WINDOWS", True)
+    monkeypatch.setattr(libraries, "_ON_WINDOWS", True)
     words = [r"C:\mingw\bin\gcc.exe", r"-IC:\Program Files\O'Neil", r"\\host\a#b", '-DNAME="x"', "C:\\a b\\"]
-    assert processes.split_words(subprocess.list2cmdline(words), "CC") == words
-    assert processes.split_words(r'-I"C:\a b\c" -Ld\ -lm', "CFLAGS") == [r"-IC:\a b\c", "-Ld\\", "-lm"]
+    assert libraries.split_words(subprocess.list2cmdline(words), "CC") == words
+    assert libraries.split_words(r'-I"C:\a b\c" -Ld\ -lm', "CFLAGS") == [r"-IC:\a b\c", "-Ld\\", "-lm"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="stands in for taskkill with a shell script")

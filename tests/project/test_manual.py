@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support import EXAMPLES, ROOT, needs_program
+from support import EXAMPLES, ROOT, needs_package, needs_program
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -23,6 +23,7 @@ def with_needs(page):
     marks = [needs_program("octave-cli")] * ("--octave" in code) + [needs_program("cc")] * bool(
         re.search("--c |CFunction", code)
     )
+    marks += [pytest.mark.slow, needs_package("fmpy"), needs_program("cc")] * (".fmu" in code)
     return pytest.param(page, marks=marks, id=page.stem)
 
 

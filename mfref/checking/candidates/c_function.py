@@ -1,24 +1,20 @@
 """A C or C++ function, in a source file or a shared library."""
 
-import os
 import re
-import shutil
-import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 from mfref.checking.candidates import c_source
 from mfref.checking.candidates.c_source import Parameter
-from mfref.checking.candidates.processes import Child, split_words
+from mfref.checking.candidates.processes import compiler_errors, compiles
 from mfref.checking.candidates.python import in_worker
-from mfref.checking.candidates.runner import Breakdown, Call, Code, shown_path, source_of, split_target
+from mfref.checking.candidates.runner import Call, Code, shown_path, source_of, split_target
 from mfref.checking.candidates.stated import stated_in_c
 from mfref.checking.signature import TIR, Signature
 from mfref.errors import FileError, UsageError
 from mfref.formats.files import PathLike
+from mfref.formats.libraries import CPP_SUFFIXES, find_compiler
 
-_COMPILE_SECONDS = 120
-_CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx")
 _LOCAL_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 # These make a variable that the code never set hold a value that can be recognised. The first that compiles is used:
 # GCC's optimiser loses the value when it splits a struct, clang lacks that option, and older compilers lack both.
@@ -42,7 +38,7 @@ class CFunction(Code):
         self.path, function = split_target(target, name, dotted=True)
         self.function = function.replace(".", "::")
         self.name, self.prototype = f"{shown_path(self.path)}:{self.function}", prototype
-        self.source = source_of(self.path) if self.path.suffix.lower() in (".c", ".h", *_CPP_SUFFIXES) else None
+        self.source = source_of(self.path) if self.path.suffix.lower() in (".c", ".h", *CPP_SUFFIXES) else None
         if not self.path.is_file():
             raise FileError(f"Cannot read {self.path}: there is no such file.")
 
@@ -64,7 +60,7 @@ class CFunction(Code):
             job = {"path": str(self.path.resolve()), "name": self.function, "returns": binding.returns}
             return in_worker(job | {"parameters": binding.parameters}, self.name, signature, folder, cleanup)
         suffix = self.path.suffix.lower()
-        cpp = suffix in _CPP_SUFFIXES or (suffix == ".h" and c_source.is_cpp(source))
+        cpp = suffix in CPP_SUFFIXES or (suffix == ".h" and c_source.is_cpp(source))
         library = self._compiled(c_source.adapter(binding, source, signature, cpp=cpp), folder, cpp=cpp)
         arrays = Parameter("double", "in", len(signature.inputs)), Parameter("double", "out", len(signature.outputs))
         job = {"path": str(library), "name": c_source.ENTRY, "set_up": c_source.SET_UP, "returns": "char"}
@@ -80,37 +76,18 @@ class CFunction(Code):
         return f"{'void' if pointers else 'double'} {self.function}({', '.join(arguments + pointers)})"
 
     def _compiled(self, adapter: str, folder: Path, *, cpp: bool) -> Path:
-        variable, usual = ("CXX", ("c++", "g++", "clang++")) if cpp else ("CC", ("cc", "gcc", "clang"))
-        options = "CXXFLAGS" if cpp and "CXXFLAGS" in os.environ else "CFLAGS"
-        compiler, flags, libraries = (
-            split_words(os.environ.get(name, ""), name) for name in (variable, options, "LDFLAGS")
-        )
-        # It may also be a path with spaces and no quotes.
-        if path := shutil.which(os.environ.get(variable, "")):
-            compiler = [path]
-        if not (compiler := compiler or [name for name in usual if shutil.which(name)][:1]):
+        if not (compiler := find_compiler(cpp=cpp)):
+            language, variable = ("C++", "CXX") if cpp else ("C", "CC")
             raise UsageError(
-                f"No C{'++' * cpp} compiler was found. Install one, set {variable}, or give a shared library."
+                f"No {language} compiler was found. Install one, set {variable}, or give a shared library."
             )
         (main := folder / f"adapter.c{'pp' * cpp}").write_text(adapter, "utf-8")
         library = folder / "candidate.so"
         # Including the file, rather than linking to it, reaches a static function and the file's own types.
-        sources = ["-include", str(self.path.resolve()), str(main)]
-        command = [*compiler, "-shared", "-fPIC", *flags, *sources, "-o", str(library), *libraries, "-lm"]
-        if not any(_succeeds([*command, *marking], folder) for marking in _MARKING_FLAGS):
-            raise FileError(f"Cannot compile {self.path}:\n{(folder / 'stderr').read_text(errors='replace')[:2000]}")
+        command = compiler.command(["-include", str(self.path.resolve()), str(main)], library)
+        if not any(compiles([*command, *marking], folder) for marking in _MARKING_FLAGS):
+            raise FileError(f"Cannot compile {self.path}:\n{compiler_errors(folder)}")
         return library
-
-
-def _succeeds(command: list[str], folder: Path) -> bool:
-    child = Child(command, folder, subprocess.DEVNULL)
-    try:
-        child.wait(lambda: child.process.returncode == 0, _COMPILE_SECONDS)
-    except Breakdown:
-        return False
-    finally:
-        child.end()
-    return True
 
 
 def _with_headers(path: Path, seen: set[Path]) -> str:

@@ -3,8 +3,6 @@
 import contextlib
 import json
 import os
-import re
-import shlex
 import signal
 import subprocess
 import sys
@@ -18,22 +16,12 @@ import numpy as np
 from mfref.checking.candidates.runner import Breakdown, Reply
 from mfref.checking.points import Array
 from mfref.checking.signature import Constants
-from mfref.errors import UsageError, quoted
+from mfref.errors import UsageError
+from mfref.formats.libraries import COMPILE_SECONDS
 
 MOST_OUTPUT = 50_000_000
 _ON_WINDOWS = sys.platform == "win32"
 _ENDING_SECONDS = 5
-
-
-def split_words(text: str, what: str) -> list[str]:
-    """A command line as words, by the rules of this system."""
-    # On Windows a backslash escapes only before a double quote, and a single quote is a letter like any other.
-    lexer = shlex.shlex(re.sub(r'\\+(?![\\"])', r"\g<0>\g<0>", text) if _ON_WINDOWS else text, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"' if _ON_WINDOWS else "'\""
-    try:
-        return list(lexer)
-    except ValueError as error:
-        raise UsageError(f"Cannot split {what} {quoted(text)}: {error}.") from None
 
 
 class Child:
@@ -106,6 +94,22 @@ def _guard_of(group: int) -> subprocess.Popen[bytes]:
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+
+
+def compiles(command: Sequence[str], folder: Path) -> bool:
+    """If not, `compiler_errors` says why."""
+    child = Child(command, folder, subprocess.DEVNULL)
+    try:
+        child.wait(lambda: child.process.returncode == 0, COMPILE_SECONDS)
+    except Breakdown:
+        return False
+    finally:
+        child.end()
+    return True
+
+
+def compiler_errors(folder: Path) -> str:
+    return (folder / "stderr").read_text(errors="replace")[:2000]
 
 
 class Server:

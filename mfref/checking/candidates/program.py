@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mfref.checking.candidates.processes import Child, split_words
+from mfref.checking.candidates.processes import Child
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply
 from mfref.checking.points import Array
 from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature
 from mfref.errors import MfrefError, UsageError
+from mfref.formats.libraries import split_words
 from mfref.formats.tables import read_table, write_table
 from mfref.units.text import si_factor, si_unit
 

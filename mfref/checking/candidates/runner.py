@@ -6,7 +6,7 @@ import threading
 import time
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -14,13 +14,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mfref.checking.comparison import described, point_of
+from mfref.checking.domain import Span
 from mfref.checking.points import Array, Points
 from mfref.checking.report import Finding
-from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature
+from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature, parse_signature
 from mfref.errors import MfrefError, MfrefWarning, UsageError, quoted
 from mfref.formats.files import PathLike, decode, read_bytes
 from mfref.formats.parameter_files import write_parameters
 from mfref.parameters import ParameterSet
+from mfref.tyre import SiTyre
 
 _LARGEST_SOURCE = 20_000_000
 _SHORTEST_TRIAL = 0.5
@@ -30,11 +32,11 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 class Breakdown(Exception):
-    """A batch gave no results. `kind` is crash, timeout or shape."""
+    """A batch gave no results. `kind` is crash, timeout, shape or unsettled; `index` the point, if it is known."""
 
-    def __init__(self, kind: str, what: str) -> None:
+    def __init__(self, kind: str, what: str, index: int | None = None) -> None:
         super().__init__(kind, what)
-        self.kind, self.what = kind, what
+        self.kind, self.what, self.index = kind, what, index
 
 
 class CandidateError(MfrefError):
@@ -68,6 +70,10 @@ class Code(ABC):
     """Someone's implementation."""
 
     name: str
+    limits: Mapping[str, Span] = {}
+    """Once it is prepared: the values, in SI, beyond which an input is not tried unless the user gives a range."""
+    notes: Sequence[str] = ()
+    """Once it is prepared: what the report should say of how it was run."""
 
     def stated_signature(self) -> str | None:
         return None
@@ -75,6 +81,10 @@ class Code(ABC):
     def completed(self, signature: Signature) -> Signature:
         """With the arguments that the code asks for in some other way."""
         return signature
+
+    def parsed(self, signature: str | None, tyre: SiTyre | None) -> Signature:
+        """The signature that is given, or else its own."""
+        return self.completed(parse_signature(signature or self.stated_signature(), tyre))
 
     @abstractmethod
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
@@ -99,6 +109,7 @@ class Runner:
             self._folder, self._constants = Path(folder), {}
             self._constants_for(self._own_set)  # refuses a set that has no .tir form
             self._call = self._code.prepare(self.signature, self._folder, cleanup)
+            self.limits, self.notes = self._code.limits, self._code.notes
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -152,14 +163,16 @@ class Runner:
             return False
 
         start, stop, began = 0, batch.shape[1], time.monotonic()
-        if breaks(0, 1, min(self.timeout, 5.0)):
+        if breakdown.index is not None:
+            start, stop = breakdown.index, breakdown.index + 1
+        elif breaks(0, 1, min(self.timeout, 5.0)):
             stop = 1
         limit = min(self.timeout, _SHORTEST_TRIAL + 3 * (time.monotonic() - began))
         while stop - start > 1:
             middle = (start + stop) // 2
             start, stop = (start, middle) if breaks(start, middle, limit) else (middle, stop)
         point = point_of({name: points[name] for name in self.signature.inputs}, start)
-        if stop == 1 or breaks(start, stop, limit):
+        if stop == 1 or breakdown.index is not None or breaks(start, stop, limit):
             return Finding(breakdown.kind, (), f"At {described(point)}, the candidate {breakdown.what}", point)
         hint = " If it is only slow, raise the timeout." if breakdown.kind == "timeout" else ""
         where = f"On a batch of {batch.shape[1]} points, such as {described(point)}, but on no single point,"

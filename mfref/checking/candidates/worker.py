@@ -1,4 +1,4 @@
-"""The process in which a Python file or a compiled library runs, so that a crash or a hang cannot take mfref with it.
+"""The process in which a Python file, a library or an FMU runs, so that a crash or a hang cannot take mfref with it.
 
 It is run by its path and imports only numpy, to start quickly. `processes.Server` describes the exchange.
 """
@@ -146,11 +146,12 @@ def serve(folder: Path) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     calling = load_module("mfref_calling", Path(__file__).with_name("calling.py"))
     try:
-        caller = (
-            Compiled(job)
-            if "parameters" in job
-            else calling.Caller(python_function(job), calling.Described(*job["signature"]))
-        )
+        if "fmu" in job:
+            caller = load_module("mfref_stepping", Path(__file__).with_name("fmu_stepping.py")).Stepper(job)
+        elif "parameters" in job:
+            caller = Compiled(job)
+        else:
+            caller = calling.Caller(python_function(job), calling.Described(*job["signature"]))
     except (Exception, SystemExit) as error:
         (folder / "unusable").write_text(f"Cannot load {job['shown']}: {type(error).__name__}: {error}", "utf-8")
         return
