@@ -47,6 +47,17 @@ class RangeWarning(MfrefWarning):
     """An input lies outside the range that the set was fitted to."""
 
 
+class Need(str):
+    """Something that a set lacks, with advice that an error gives once, however many outputs need it."""
+
+    advice: str
+
+    def __new__(cls, text: str, advice: str = "") -> "Need":
+        need = super().__new__(cls, text)
+        need.advice = advice
+        return need
+
+
 def suggestion(name: str, known: Iterable[str], *, listed: int = 12) -> str:
     """A sentence that offers the closest known names, or all of them if they are few."""
     names = list(known)

@@ -39,7 +39,7 @@ def suite(
     from mfref.checking.reports.writable import WritableReport
     from mfref.tyre import load_si
 
-    reference = None if tyre is None else load_si(tyre)
+    reference = None if tyre is None else load_si(tyre).steady
 
     @cache
     def report() -> WritableReport:

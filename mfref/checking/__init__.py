@@ -52,7 +52,7 @@ def check(
     wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
     where: tests that a row of a table must pass, such as ["time>60s", "p=83kPa"].
     """
-    reference = None if tyre is None else load_si(tyre, axes=axes)
+    reference = None if tyre is None else load_si(tyre, axes=axes).steady
     fixed, spans = _in_si(at, ranges, reference)
     options = Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel, where)
     if reference is None:

@@ -13,6 +13,7 @@ from mfref.cli.options import (
     names,
     pairs,
     table_options,
+    transient_options,
     tyre_options,
     where_option,
 )
@@ -29,6 +30,7 @@ _ROWS_AT_ONCE = 50_000
 @click.command("eval")
 @click.argument("source", metavar="TYRE")
 @input_options
+@transient_options
 @click.option("--points", metavar="FILE", help="A table with one row for each point.")
 @table_options
 @where_option

@@ -7,7 +7,7 @@ import click
 
 from mfref.errors import FileError, UsageError, quoted
 from mfref.models.axes import AXES, SIDES
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS, INPUTS, Condition
 
 Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
@@ -30,18 +30,14 @@ tyre_options = _all(
 
 model_option = click.option("--model", metavar="NAME", help="The model of a .json or .mat TYRE that does not say.")
 
-input_options = _all(
-    *(
-        click.option(
-            f"--{name}",
-            name,
-            multiple=True,
-            metavar="VALUE",
-            help=symbol.meaning.capitalize() + ("." if name == "mu" else f", in {symbol.unit} or the like."),
-        )
-        for name, symbol in INPUTS.items()
-    )
-)
+
+def _input_option(symbol: Condition) -> Decorator:
+    text = symbol.meaning.capitalize() + ("." if symbol.name == "mu" else f", in {symbol.unit} or the like.")
+    return click.option(f"--{symbol}", symbol.name, multiple=True, metavar="VALUE", help=text)
+
+
+input_options = _all(*map(_input_option, INPUTS.values()))
+transient_options = _all(*(_input_option(symbol) for name, symbol in CONDITIONS.items() if name not in INPUTS))
 
 table_options = _all(
     click.option("--unit", multiple=True, metavar="NAME=UNIT", help="The unit of a column that states none."),

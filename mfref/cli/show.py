@@ -11,6 +11,7 @@ from mfref.cli.printing import say
 from mfref.errors import UsageError, aligned, quoted
 from mfref.formats.parameter_files import bundled_names, is_parameter_source, read_parameters
 from mfref.formats.tir.writing import missing_keys
+from mfref.models.version import TRANSIENT
 from mfref.tyre import SiTyre, load_si
 from mfref.tyre.audit import audit
 from mfref.tyre.landmarks import grip_table, grips
@@ -55,7 +56,7 @@ def command(
         raise UsageError(f"--unit, --carpet, --wheel and --where are for a table, and {quoted(source)} is not one.")
     tyre = load_si(source, model=model, variant=variant, axes=axes, side=side)
     _summary(tyre)
-    if found := grips(tyre):
+    if found := grips(tyre.steady):
         say(f"\n{grip_table(found)}")
     say("\nCoefficients")
     say(
@@ -68,8 +69,9 @@ def command(
         )
     )
     say("\nVariants (* in force)")
-    say(aligned(("*" if each.name in tyre.variants else "", each.name, each.meaning) for each in tyre.version.variants))
-    remarks = sorted(audit(tyre), key=lambda remark: remark.level)
+    variants = (*tyre.version.variants, TRANSIENT)
+    say(aligned(("*" if each.name in tyre.variants else "", each.name, each.meaning) for each in variants))
+    remarks = sorted(audit(tyre.steady), key=lambda remark: remark.level)
     problems = sum(remark.level == "problem" for remark in remarks)
     say(f"\nAudit: {problems or 'no'} problem{'' if problems == 1 else 's'}")
     for remark in remarks:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import UnitError, UsageError, quoted
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS
 from mfref.units.gate import Typed
 from mfref.units.text import parse_number, si_factor, split_quantity
 
@@ -30,15 +30,15 @@ def typed_values(options: Mapping[str, Sequence[str]]) -> dict[str, Array]:
                 values[name] = np.concatenate([_spaced(*sweep) for sweep in sweeps])
         except UnitError as error:
             hint = " For a list, repeat the option." if any("," in part for part in parts) else ""
-            faults.append(f"\n  --{name} ({INPUTS[name].meaning}): {error}{hint}")
+            faults.append(f"\n  --{name} ({CONDITIONS[name].meaning}): {error}{hint}")
     if faults:
         raise UnitError(f"Cannot use {len(faults)} of the inputs.{''.join(faults)}")
-    return {name: values[name] for name in INPUTS if name in values}
+    return {name: values[name] for name in CONDITIONS if name in values}
 
 
 def typed_quantities(options: Mapping[str, Sequence[str]]) -> dict[str, Typed]:
     """`typed_values`, for a public function."""
-    return {name: Typed(values, INPUTS[name].si) for name, values in typed_values(options).items()}
+    return {name: Typed(values, CONDITIONS[name].si) for name, values in typed_values(options).items()}
 
 
 def single_values(options: Mapping[str, Sequence[str]]) -> dict[str, float]:
@@ -63,7 +63,7 @@ def _sweep(name: str, text: str) -> tuple[float, float, float, int]:
     unit = max(units)
     start, *rest = (parse_number(number or text) for number in numbers)
     stop, step = rest or (start, 1.0)
-    size = si_factor(unit, INPUTS[name].si, typed=text)
+    size = si_factor(unit, CONDITIONS[name].si, typed=text)
     if name == "kappa" and not unit and max(abs(start), abs(stop)) > 1:
         raise UnitError(f"{quoted(text)} has no unit and is past 1. Write it in per cent, as in 10%.")
     if step == 0 or (stop - start) / step < 0:

@@ -61,7 +61,7 @@ def command(
     Add a column for each result, headed like "Fy [N]", and give the file to `mfref check --table`.
     """
     refuse_overwriting([out], [source])
-    tyre = load_si(source, model=model, variant=variant, axes=axes, side=side)
+    tyre = load_si(source, model=model, variant=variant, axes=axes, side=side).steady
     known = list(tyre.inputs)
     if signature:
         units = parse_items(signature.split("->")[0], tyre, known)

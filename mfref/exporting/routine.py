@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mfref.errors import UsageError, quoted, suggestion
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS
 from mfref.numeric.folding import folded
 from mfref.symbolic import Equation, Input, Named, Term
 from mfref.symbolic.derivatives import differentiated, slope_term
@@ -74,11 +74,12 @@ def _arguments(tyre: SiTyre, outputs: Sequence[Term], names: Sequence[str]) -> l
     if not names:
         # Taken from the model, not from the set's zeros, so that another set keeps the same prototype.
         used = tyre.model.upstream(outputs)
-        settable = [name for name in tyre.inputs if name in ("Fz", *tyre.defaults)]
-        names = [name for name in settable if INPUTS[name] in used] or settable[:1]
+        settable = [name for name in tyre.inputs if name in (*tyre.required, *tyre.defaults)]
+        names = [name for name in settable if CONDITIONS[name] in used] or settable[:1]
     for name in names:
         if name not in tyre.inputs:
             raise UsageError(f"{tyre.version.title} has no input {quoted(name)}. {suggestion(name, tyre.inputs)}")
-    if "Fz" not in names and INPUTS["Fz"] in tyre.model.upstream(outputs):
-        raise UsageError("Fz has no default, so it must be among the inputs.")
-    return [INPUTS[name] for name in names]
+    for name in tyre.required:
+        if name not in names and CONDITIONS[name] in tyre.model.upstream(outputs):
+            raise UsageError(f"{name} has no default, so it must be among the inputs.")
+    return [CONDITIONS[name] for name in names]

@@ -42,7 +42,7 @@ _KEPT_NOTES = ("left out", "bound", "audit")
 
 
 def converted(source: TyreLike, model: str, inputs: Mapping[str, object]) -> Fit:
-    given = load_si(source)
+    given = load_si(source).steady
     tyre, version = load_si(given.parameters, variant=given.requested_variants), version_named(model)
     outputs = [name for name in tyre.default_forces() if name.removesuffix("0") in version.recipes]
     if not outputs:

@@ -36,7 +36,7 @@ class FitOptions:
         asked = (variant,) if isinstance(variant, str) else tuple(variant or ())
         self.origin, self.side = None, side
         if start is not None and not isinstance(start, Mapping):
-            self.origin = load_si(start, variant=asked or None, axes="iso", side=side)
+            self.origin = load_si(start, variant=asked or None, axes="iso", side=side).steady
             self.side = self.origin.side
         base = self._base(model)
         version = base.version

@@ -4,12 +4,13 @@ from mfref.errors import UsageError, quoted, suggestion
 from mfref.symbolic import Model
 
 # Turning the axes over about x reverses every y and z component.
-_TURNED = frozenset({"Fy", "My", "Mz", "phit"})
+_TURNED = frozenset({"Fy", "My", "Mz", "phit", "Vy"})
 AXES = {"iso": frozenset[str](), "adapted-sae": _TURNED, "sae": _TURNED | {"alpha", "Fz"}}
-MIRROR = frozenset({"alpha", "gamma", "phit", "Fy", "Mx", "Mz"})
+MIRROR = frozenset({"alpha", "gamma", "phit", "Fy", "Mx", "Mz", "Vy"})
 SIDES = ("left", "right")
 
-# Each of these is a force or moment, or one per input. Other terms keep the signs of the set's own axes.
+# Each of these is a force or moment, one per input, or a term of transient slip.
+# Other terms keep the signs of the set's own axes.
 _FOLLOWS = {
     "Fy0": ("Fy",),
     "Mz0": ("Mz",),
@@ -18,6 +19,9 @@ _FOLLOWS = {
     "Kya": ("Fy", "alpha"),
     "Kza": ("Mz", "alpha"),
     "Kyg0": ("Fy", "gamma"),
+    "Fy_linear": ("Fy",),
+    **dict.fromkeys(("v", "dv_dt", "dv_free", "Vsy"), ("Vy",)),
+    **dict.fromkeys(("alpha_prime", "tan_alpha_prime"), ("alpha",)),
 }
 
 
@@ -26,6 +30,12 @@ def reversed_in(axes: str) -> frozenset[str]:
     if axes not in AXES:
         raise UsageError(f"There are no axes {quoted(axes)}. {suggestion(axes, AXES)}")
     return AXES[axes]
+
+
+def reversed_in_equations(axes: str) -> frozenset[str]:
+    """The same for the equations of a set in these axes. Their load is positive, and Vy has the sign of alpha."""
+    stated = reversed_in(axes) - {"Fz", "Vy"}
+    return stated | {"Vy"} if "alpha" in stated else stated
 
 
 def sign(name: str, flipped: frozenset[str]) -> int:

@@ -53,6 +53,13 @@ mu.widest, Vx.widest = (0.0, 2.0), (-30.0, 100.0)
 INPUTS = {symbol.name: symbol for symbol in (Fz, kappa, alpha, gamma, mu, Vx, p, phit)}
 SLIPS = ("kappa", "alpha")
 
+u = Condition("u", "mm", "longitudinal deflection", 0.0, usual=(-0.05, 0.05))
+v = Condition("v", "mm", "lateral deflection", 0.0, usual=(-0.05, 0.05))
+Vy = Condition("Vy", "m/s", "lateral speed", 0.0, usual=(-3.0, 3.0))
+omega = Condition("omega", "rad/s", "wheel speed", usual=(20.0, 150.0)).typeset(r"\Omega")
+CONDITIONS = {**INPUTS, **{symbol.name: symbol for symbol in (u, v, Vy, omega)}}
+"""The inputs of the steady state, and those that a transient tyre takes in place of the slips."""
+
 Fx = Term("Fx", "N", "longitudinal force")
 Fy = Term("Fy", "N", "lateral force")
 Mx = Term("Mx", "N*m", "overturning moment")
@@ -61,6 +68,9 @@ Mz = Term("Mz", "N*m", "aligning moment")
 Fx0 = Term("Fx0", "N", "longitudinal force in pure slip")
 Fy0 = Term("Fy0", "N", "lateral force in pure slip")
 Mz0 = Term("Mz0", "N*m", "aligning moment in pure slip")
+Re = Term("Re", "m", "effective rolling radius")
+sigma_x = Term("sigma_x", "m", "longitudinal relaxation length")
+sigma_y = Term("sigma_y", "m", "lateral relaxation length")
 
 FORCES = (Fx, Fy, Mx, My, Mz)
 OUTPUTS = (*FORCES, Fx0, Fy0, Mz0)

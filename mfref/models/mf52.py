@@ -2,7 +2,7 @@
 
 from sympy import Abs, Expr, Rational, atan, atan2, exp, log, sin, sqrt
 
-from mfref.models.common import Fy, Fz, gamma
+from mfref.models.common import Fy, Fz, gamma, sigma_x, sigma_y
 from mfref.models.curves import Y
 from mfref.models.mf import CHRONO, MFEVAL, OURS, family, forces, moments, radii
 from mfref.models.mf import keys as k
@@ -63,9 +63,9 @@ with as_written():
         Equation(qa2, k.Q_A2, SOURCE),
         Equation(radii.patch_length, 2 * R0 * (qa2 * radii.Fz_patch / Fz0 + qa1 * sqrt(radii.Fz_patch / Fz0)), SOURCE),
         Equation(radii.patch_width, k.WIDTH, SOURCE),
-        Equation(radii.sigma_x, (k.PTX1 + k.PTX2 * dfz) * exp(-k.PTX3 * dfz) * k.LSGKP * R0 * Fz / Fz0, SOURCE),
+        Equation(sigma_x, (k.PTX1 + k.PTX2 * dfz) * exp(-k.PTX3 * dfz) * k.LSGKP * R0 * Fz / Fz0, SOURCE),
         Equation(
-            radii.sigma_y,
+            sigma_y,
             k.PTY1 * sin(2 * atan2(Fz, k.PTY2 * Fz0_scaled)) * (1 - k.PKY3 * Abs(gamma)) * R0 * k.LFZO * k.LSGAL,
             SOURCE,
         ),

@@ -2,7 +2,7 @@
 
 from sympy import Abs, cbrt, sqrt
 
-from mfref.models.common import Fy0, Fz, gamma
+from mfref.models.common import Fy0, Fz, gamma, sigma_x, sigma_y
 from mfref.models.curves import Gyk, X, Y
 from mfref.models.mf import BOOK, MFEVAL, book, departures, family, paper, radii
 from mfref.models.mf import keys as k
@@ -39,8 +39,8 @@ with as_written():
         ),
         Equation(radii.patch_length, 2 * R0 * (k.Q_RA2 * _PATCH_LOAD + k.Q_RA1 * sqrt(_PATCH_LOAD)), paper("9")),
         Equation(radii.patch_width, 2 * k.WIDTH * (k.Q_RB2 * _PATCH_LOAD + k.Q_RB1 * cbrt(_PATCH_LOAD)), paper("10")),
-        Equation(radii.sigma_x, Abs(X.K / radii.cx), paper("19")),
-        Equation(radii.sigma_y, Abs(Y.K / radii.cy), paper("19")),
+        Equation(sigma_x, Abs(X.K / radii.cx), paper("19")),
+        Equation(sigma_y, Abs(Y.K / radii.cy), paper("19")),
     )
 
     OF_THE_BOOK = (

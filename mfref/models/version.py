@@ -1,6 +1,6 @@
 """A version of the Magic Formula, with all that is known of it, and the variants that change its equations."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -8,9 +8,10 @@ from typing import NamedTuple
 from sympy import Expr, nsimplify
 
 from mfref.errors import UsageError, quoted, suggestion
+from mfref.models import transient
 from mfref.models.common import INPUTS, Condition
 from mfref.models.recipe import Recipe
-from mfref.symbolic import Coefficient, Edit, Equation, Model, Term
+from mfref.symbolic import Coefficient, Edit, Equation, Model, Named, Term
 
 Changes = tuple[Equation | Edit, ...]
 COMBINED_SLIP = "combined slip"
@@ -33,6 +34,10 @@ class Variant:
     """The single departures that it is made of. Each can be chosen alone."""
     defaults: Mapping[str, float] | None = None
     """If given, the variant reads a set as another program does: these fill gaps, and settings are ignored."""
+
+
+TRANSIENT = Variant(transient.NAME, transient.MEANING)
+"""Every version has it. It changes the inputs, so it is in no catalogue of the ways to compute the same thing."""
 
 
 class TirFormat(NamedTuple):
@@ -75,6 +80,8 @@ class Version:
     """Those whose effect the recipes leave out."""
     safeguarded: Callable[[Equation], Equation] = lambda equation: equation
     """Adds limits, fading and guards to an equation of the physics."""
+    in_transient: Changes = ()
+    """What changes in its own equations under transient slip."""
     angles: bool = True
     """Whether the dimension check tells angles from numbers. MF 5.2 and later add tan(alpha) to angles."""
     has_fixed_units: bool = True
@@ -123,8 +130,9 @@ class Version:
 
     @cached_property
     def keys(self) -> Mapping[str, Coefficient]:
-        """The coefficients under every spelling."""
-        return {**self.coefficients, **{other: self.coefficients[name] for name, other in self.spellings.items()}}
+        """The coefficients under every spelling, and the settings of transient slip."""
+        others = {other: self.coefficients[name] for name, other in self.spellings.items()}
+        return {**self.coefficients, **others, **transient.KEYS}
 
     @property
     def scaling_factors(self) -> list[Coefficient]:
@@ -146,8 +154,10 @@ class Version:
         return next((name for name in self.methods if self.weights and name in self.default_variants), None)
 
     def variant(self, name: str) -> Variant:
+        if name == TRANSIENT.name:
+            return TRANSIENT
         if name not in self.catalogue:
-            advice = suggestion(name, self.catalogue, listed=len(self.variants))
+            advice = suggestion(name, [TRANSIENT.name, *self.catalogue], listed=len(self.variants) + 1)
             raise UsageError(f"{self.title} has no variant {quoted(name)}. {advice}")
         return self.catalogue[name]
 
@@ -160,7 +170,7 @@ class Version:
                 raise UsageError(f"The variants {rival.name} and {variant.name} exclude each other. Choose one.")
         for variant in map(self.variant, implied):
             chosen.setdefault(variant.group or variant.name, variant)
-        return tuple(name for name, variant in self.catalogue.items() if variant in chosen.values())
+        return tuple(each.name for each in (*self.catalogue.values(), TRANSIENT) if each in chosen.values())
 
     def choose(self, wanted: Iterable[str], implied: Iterable[str] = ()) -> tuple[str, ...]:
         """`merged`, with the default variants implied too."""
@@ -178,15 +188,23 @@ class Version:
         active = self.in_force(variants)
         joint = [variant.together.get(other.name, ()) for variant in active for other in active]
         changes = [change for layer in (*(variant.changes for variant in active), *joint) for change in layer]
+        changes += self.in_transient if TRANSIENT in active else ()
         equations = {item.term: item for item in (*self.equations, *changes) if isinstance(item, Equation)}
         for edit in changes:
             if isinstance(edit, Edit):
                 equations[edit.term] = edit.applied_to(equations[edit.term])
+        if TRANSIENT in active:
+            return transient.applied(equations, self.inputs, [variant.name for variant in active])
         return equations
 
     def ignored(self, variants: Iterable[str]) -> dict[Coefficient, Expr]:
         """The coefficients that these variants do not read, each with its neutral value."""
         return {key: nsimplify(key.neutral or 0) for variant in self.in_force(variants) for key in variant.ignores}
+
+    def replaced(self, variants: Collection[str]) -> dict[Named, Expr]:
+        """What these variants put in the place of a symbol in every equation, once it is safeguarded."""
+        slips = transient.replaced(self.physics()) if TRANSIENT.name in variants else {}
+        return slips | dict(self.ignored(variants).items())
 
     def model(self, variants: Iterable[str] = ()) -> Model:
         return _model(self, self.choose(variants))
@@ -204,11 +222,11 @@ def with_symmetric(version: Version) -> Version:
 
 @cache
 def _model(version: Version, variants: tuple[str, ...]) -> Model:
-    equations, ignored = version.physics(variants).values(), version.ignored(variants)
-    if version.angles:
-        for equation in equations:
+    equations, replaced = version.physics(variants).values(), version.replaced(variants)
+    if version.angles:  # transient slip, like MF 5.2, takes a tangent for an angle
+        for equation in version.physics(name for name in variants if name != TRANSIENT.name).values():
             equation.check(angles=True)
-    return Model(version.title, (version.safeguarded(equation).substituted(ignored) for equation in equations))
+    return Model(version.title, (version.safeguarded(equation).substituted(replaced) for equation in equations))
 
 
 def _with_parts(variant: Variant) -> list[Variant]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mfref.errors import ParameterError
+from mfref.errors import Need, ParameterError
 from mfref.numeric import blocks
 from mfref.numeric.folding import folded
 from mfref.numeric.graph import Graph, Node, Operand, Value
@@ -121,6 +121,7 @@ class Function:
 
 def lacking(missing: Mapping[Named, Sequence[Named]], withheld: Mapping[Named, str]) -> ParameterError:
     """The error for outputs whose coefficients are absent, or are withheld for want of something else."""
-    needs = {output: sorted(withheld.get(symbol, symbol.name) for symbol in missing[output]) for output in missing}
+    needs = {output: sorted({withheld.get(symbol, symbol.name) for symbol in missing[output]}) for output in missing}
     lines = [f"\n  {output} needs {', '.join(names)}" for output, names in needs.items()]
+    lines += {f"\n{need.advice}" for names in needs.values() for need in names if isinstance(need, Need)}
     return ParameterError(f"The set lacks what mfref will not invent:{''.join(lines)}")

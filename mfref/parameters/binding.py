@@ -2,18 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from mfref.errors import ParameterError, UnitError, quoted
-from mfref.models.common import INPUTS
+from mfref.errors import Need, ParameterError, UnitError, UsageError, quoted
+from mfref.models import transient
+from mfref.models.common import FORCES, INPUTS, Re
 from mfref.models.curves import X, Y
+from mfref.models.version import Version
 from mfref.parameters.sets import ParameterSet
 from mfref.parameters.unread import unread_keys
 from mfref.symbolic import Coefficient, Named
 from mfref.units.text import parse_number, si_factor
 
 _SWITCH = {**dict.fromkeys(("YES", "TRUE", "ON", "1"), True), **dict.fromkeys(("NO", "FALSE", "OFF", "0"), False)}
+_GIVE_CONSTANTS = (
+    "SIGMA_X and SIGMA_Y are constant relaxation lengths, and ROLLING_RADIUS a constant radius. Give them as in "
+    'tyre.changed(SIGMA_Y=Q(0.5, "m")), or with --set SIGMA_Y=0.5m in mfref simulate or mfref convert.'
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,9 @@ def bind(parameters: ParameterSet, wanted: Iterable[str], *, unfinished: bool = 
     implied, mirrored = ((), False) if other_program else _settings(parameters, unfinished)
     values: dict[Coefficient, float] = {}
     filled = {}
-    for name, coefficient in version.coefficients.items():
+    is_transient = transient.NAME in asked
+    settings = {name: key for name, key in transient.KEYS.items() if is_transient or name in parameters.values}
+    for name, coefficient in {**version.coefficients, **settings}.items():
         spellings = (name,) if other_program else (name, version.spellings.get(name, name))
         if key := next((key for key in spellings if key in parameters.values), None):
             values[coefficient] = parameters.in_si(key)
@@ -54,6 +62,9 @@ def bind(parameters: ParameterSet, wanted: Iterable[str], *, unfinished: bool = 
     withheld = dict(_not_positive(parameters, values))
     if not other_program:
         withheld |= {**dict(_in_two_spellings(parameters)), **dict(_unmodelled(parameters))}
+    if is_transient:
+        _refuse_turn_slip(parameters.name, asked, implied)
+        withheld |= dict(_without_a_law(parameters.version, values))
     values = {coefficient: value for coefficient, value in values.items() if coefficient not in withheld}
     filled = {name: why for name, why in filled.items() if version.keys[name] in values}
     ranges = {}
@@ -129,13 +140,36 @@ def _refuse_motorcycles(parameters: ParameterSet) -> None:
 
 def _not_positive(parameters: ParameterSet, values: Mapping[Coefficient, float]) -> Iterator[tuple[Named, str]]:
     for coefficient, value in values.items():
-        if coefficient.positive and value < 0:
+        if value < 0 and (coefficient.positive or coefficient in transient.KEYS.values()):
             raise ParameterError(
                 f"In {parameters.name}, {coefficient} ({coefficient.meaning}) is negative, which would reverse what "
                 "scales by it. It is a size, and positive in every axis system."
             )
         if coefficient.positive and value == 0:  # how tools write a value that they do not know
             yield coefficient, f"a value of {coefficient} above 0"
+
+
+def _refuse_turn_slip(name: str, asked: Collection[str], implied: Collection[str]) -> None:
+    if "turn-slip" in (*asked, *implied):
+        cure = "Leave out turn-slip" if "turn-slip" in asked else "End its USE_MODE in 4, and switch TURNSLIP off"
+        raise UsageError(f"{name} has turn slip, which the transient model does not cover. {cure}.")
+
+
+def _without_a_law(version: Version, values: Mapping[Coefficient, float]) -> Iterator[tuple[Named, str]]:
+    """What the lengths and the radius of transient slip lack, where no constant takes their place."""
+    steady = version.model()
+    in_forces = steady.upstream(term for term in FORCES if term in steady.equations)
+    for term, constant in transient.CONSTANT_FOR.items():
+        if values[constant]:
+            continue
+        if term not in steady.equations:
+            yield constant, Need(constant.name, _GIVE_CONSTANTS)
+            continue
+        own = steady.upstream([term]) - in_forces
+        for key in (key for key in own if isinstance(key, Coefficient) and key.neutral is None):
+            # Tools write 0 for what they do not know, but a radius that ignores the load is still a radius.
+            if key not in values or (values[key] == 0 and (key.positive or term != Re)):
+                yield key, Need(f"{key} (or {constant})", _GIVE_CONSTANTS)
 
 
 def _in_two_spellings(parameters: ParameterSet) -> Iterator[tuple[Named, str]]:

@@ -95,7 +95,7 @@ def gather(
     sources: list[Any] = list(subjects)
     axes = axes or next((source.axes for source in sources if isinstance(source, Tyre | SiTyre)), None)
     loaded = [load_si(source, variant=variant or None, axes=axes, side=side) for source in sources if is_tyre(source)]
-    tyres = [each for tyre in loaded for each in _with_variants(tyre, compare)]
+    tyres = [each for tyre in loaded for each in _with_variants(tyre.steady, compare)]
     tables = Reader(units, None, carpet, wheel, where, axes).tables(
         [source for source in sources if not is_tyre(source)]
     )

@@ -13,7 +13,7 @@ from sympy import Add, Expr, Float, Max, S, preorder_traversal
 
 from mfref.errors import ParameterError, RangeError, RangeWarning, UsageError
 from mfref.models.axes import turned
-from mfref.models.common import INPUTS, SLIPS
+from mfref.models.common import CONDITIONS, INPUTS, SLIPS
 from mfref.models.curves import CURVES, is_shift
 from mfref.models.version import Version
 from mfref.numeric import Function
@@ -251,9 +251,9 @@ class Derivation:
 
     def _agrees(self, term: Term, definitions: Definitions) -> bool:
         setup, points = self._setup, dict[Named, object]()
-        for index, symbol in enumerate(INPUTS[name] for name in setup.inputs):
+        for index, symbol in enumerate(CONDITIONS[name] for name in setup.inputs):
             low, high = self._limits.possible(symbol.name)
-            if symbol not in self._given and (symbol.name in setup.defaults or symbol.name == "Fz"):
+            if symbol not in self._given and symbol.name in (*setup.defaults, *setup.required):
                 usual = np.interp(np.roll(_ORDINARY_SHARES, index), (0, 1), symbol.usual) * setup.sign(symbol.name)
                 nominal = {"Fz": setup.nominal_load, "p": setup.defaults.get("p", 0)}.get(symbol.name)
                 points[symbol] = np.clip(usual * nominal / np.mean(symbol.usual) if nominal else usual, low, high)
@@ -269,7 +269,7 @@ class Derivation:
     @property
     def value(self) -> float | None:
         """In SI, if the load is fixed. The other inputs are at their defaults."""
-        if INPUTS["Fz"] in self._given or (self._given and "Fz" not in self._setup.inputs):
+        if self._given and not self._setup.lacked(self._outputs, map(str, self._given)):
             return float(self._evaluated(*self._reference, {})) + 0.0  # type: ignore[arg-type]
         return None
 
@@ -338,12 +338,12 @@ def typeset(equation: Equation) -> tuple[str, list[str]]:
     return left, [f"= {first}", *others]
 
 
-def stated_as_written(version: Version, variants: Iterable[str], *, safeguards: bool) -> list[Equation]:
+def stated_as_written(version: Version, variants: Sequence[str], *, safeguards: bool) -> list[Equation]:
     """The version's equations, which keep their order and form through whatever is done to them."""
-    equations, ignored = version.physics(variants).values(), version.ignored(variants)
+    equations, replaced = version.physics(variants).values(), version.replaced(variants)
     with as_written():
         kept = [equation.with_expr(equation.written) for equation in equations]
-        return [(version.safeguarded(each) if safeguards else each).substituted(ignored) for each in kept]
+        return [(version.safeguarded(each) if safeguards else each).substituted(replaced) for each in kept]
 
 
 @lru_cache(maxsize=16)

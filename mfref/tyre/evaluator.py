@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mfref.errors import MfrefError, RangeError, RangeWarning, UnitError, UsageError, suggestion
-from mfref.models.common import INPUTS
+from mfref.errors import MfrefError, RangeError, RangeWarning, UnitError, UsageError
+from mfref.models.common import CONDITIONS
 from mfref.numeric import Function
 from mfref.numeric.blocks import BLOCK, ends
 from mfref.symbolic import Implicit, Model, Named
@@ -35,7 +35,7 @@ class Evaluator:
     def __init__(self, limits: Limits, outputs: Sequence[Named], model: Model | None = None) -> None:
         self.limits, self.setup, self.outputs = limits, limits.setup, outputs
         self.model = model or self.setup.model
-        self._si = {name: INPUTS[name].si for name in self.setup.inputs}
+        self._si = {name: CONDITIONS[name].si for name in self.setup.inputs}
         self._plans: dict[tuple[object, ...], _Plan] = {}
         self._admitted: dict[tuple[object, ...], _Plan] = {}
 
@@ -97,13 +97,13 @@ class Evaluator:
     def _plan(self, names: tuple[str, ...], factors: list[float]) -> _Plan:
         if plan := self._plans.get((*names, *factors)):
             return plan
-        if any(name not in self._si for name in names) or ("Fz" in self._si and "Fz" not in names):
+        if any(name not in self._si for name in names) or self.setup.lacked(self.outputs, names, self.model):
             raise self._refusal(dict.fromkeys(names), names_only=True)
         if "p" not in names and (own := self.setup.defaults.get("p")) and (fault := self.limits.fault("p", own, 1.0)):
             raise RangeError(self._listed({"p": f"left to the set's INFLPRES, {fault}"}))
-        arguments = [INPUTS[name] for name in names]
+        arguments = [CONDITIONS[name] for name in names]
         function = self.setup.function(self.outputs, arguments, self.model, factors, backend=self.setup.backend)
-        ignored = (symbol.name for symbol in function.ignored() if symbol.name != "Fz")
+        ignored = (symbol.name for symbol in function.ignored() if symbol.name not in self.setup.required)
         idle = [name for name in ignored if name in self.setup.idle_inputs]
         quiet = [self.limits.quiet(name, idle=name in idle) for name in names]
         plan = _Plan(
@@ -128,19 +128,19 @@ class Evaluator:
         faults, error = {}, UsageError
         for name, given in inputs.items():
             if name not in self._si:
-                faults[name] = f"{self.setup.version.title} has no such input. {suggestion(name, self._si)}"
+                faults[name] = self.setup.no_such_input(name)
             elif not names_only:
                 try:
                     if fault := self.limits.fault(name, *admit(given, self._si[name])[:2]):
                         faults[name] = fault
                 except UnitError as unit_fault:
                     faults[name], error = str(unit_fault), UnitError  # type: ignore[assignment]
-        if "Fz" in self._si and "Fz" not in inputs:
-            faults["Fz"] = "not given, and it has no default."
+        for name in self.setup.lacked(self.outputs, inputs, self.model):
+            faults[name] = "not given, and it has no default."
         return error(self._listed(faults))
 
     def _listed(self, faults: Mapping[str, str]) -> str:
-        meanings = {name: f" ({INPUTS[name].meaning})" if name in INPUTS else "" for name in faults}
+        meanings = {name: f" ({CONDITIONS[name].meaning})" if name in CONDITIONS else "" for name in faults}
         lines = [f"\n  {name}{meanings[name]}: {fault}" for name, fault in faults.items()]
         return f"{self.setup.name} cannot use {len(faults)} of its inputs.{''.join(lines)}"
 
@@ -164,7 +164,7 @@ class Evaluator:
             float(np.broadcast_to(value, wrong.shape)[index]) * factor
             for value, factor in zip(values, factors, strict=True)
         ]
-        arguments = [INPUTS[name] for name in names]
+        arguments = [CONDITIONS[name] for name in names]
         terms = [equation.term for equation in self.model.needed(self.outputs, self.setup.constants(arguments))]
         absent = self.setup.function(terms, arguments, self.model).missing()
         terms = [term for term in terms if term not in absent]

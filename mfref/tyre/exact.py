@@ -9,7 +9,7 @@ from mpmath import mpf
 from sympy import Expr, Rational, pi
 
 from mfref.errors import UsageError
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS
 from mfref.numeric.precise import evaluate_precisely
 from mfref.symbolic import Named
 from mfref.tyre.setup import Setup
@@ -25,7 +25,7 @@ def precisely(setup: Setup, outputs: Sequence[Named], inputs: Mapping[str, objec
     """A float counts as the decimal that it prints as, so 0.1 is one tenth and 5 deg is exactly pi/36."""
     if not isinstance(digits, int) or not 1 <= digits <= _MOST_DIGITS:
         raise UsageError(f"digits is {digits!r}; it needs a whole number from 1 to {_MOST_DIGITS}.")
-    symbols = [INPUTS[name] for name in inputs]
+    symbols = [CONDITIONS[name] for name in inputs]
     values = {symbol: _exact(value) for symbol, value in setup.constants(symbols).items()}
     for key, (magnitude, unit, _) in setup.parameters.values.items():
         if (coefficient := setup.parameters.coefficient(key)).name not in setup.binding.filled:

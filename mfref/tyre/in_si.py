@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from sympy import Symbol
 
 from mfref.errors import MfrefWarning, UsageError
-from mfref.models.common import Fz
+from mfref.models import transient
 from mfref.numeric.backends import lambdified, require
 from mfref.parameters import ParameterSet
 from mfref.symbolic import Named
@@ -48,6 +50,23 @@ class SiTyre(Setup):
         options = [self.version.title, *self.variants, f"{self.axes} axes", *["mirrored"] * self.mirrored]
         return f"{self.name}: {', '.join(options)}"
 
+    @cached_property
+    def steady(self) -> "SiTyre":
+        """The same tyre with slips for inputs."""
+        return self._with_transient() if self.is_transient else self
+
+    @cached_property
+    def transient(self) -> "SiTyre":
+        """The same tyre with deflections and speeds for inputs."""
+        return self if self.is_transient else self._with_transient(transient.NAME)
+
+    def _with_transient(self, *added: str) -> "SiTyre":
+        stored, asked = (
+            tuple(name for name in names if name != transient.NAME)
+            for names in (self.parameters.variants, self.requested_variants)
+        )
+        return SiTyre(replace(self.parameters, variants=stored), (*asked, *added), self.axes, self.side, self.backend)
+
     def evaluate_si(self, names: Sequence[str], inputs: Mapping[str, Magnitude]) -> dict[str, Any]:
         evaluator, layout = self.evaluator(tuple(names))
         return dict(zip(layout, evaluator.from_si(inputs), strict=True))
@@ -76,8 +95,9 @@ class SiTyre(Setup):
             raise UsageError("The signature names one coefficient twice, in two spellings.")
         if "phit" in arguments and self.limits.possible("phit") == (0, 0):
             raise UsageError('phit acts only with the variant turn-slip. Load the tyre with variant="turn-slip".')
-        if "Fz" not in arguments and Fz in self.model.upstream(map(self.symbol, results)):
-            raise UsageError("Fz has no default, so it must be among the arguments.")
+        for name in self.required:
+            if name not in arguments and self.symbol(name) in self.model.upstream(map(self.symbol, results)):
+                raise UsageError(f"{name} has no default, so it must be among the arguments.")
         scales, result_scales = (
             [si_factor(unit, self.symbol(name).si) for name, unit in side.items()] for side in (arguments, results)
         )
@@ -87,7 +107,7 @@ class SiTyre(Setup):
 
     def landmarks(self, output: str) -> Landmarks:
         if output not in self._landmarks:
-            self._landmarks[output] = Landmarks(self.limits, output)
+            self._landmarks[output] = Landmarks(self.steady.limits, output)
         return self._landmarks[output]
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS
 from mfref.numeric.blocks import ends
 from mfref.tyre.setup import Setup
 from mfref.units.gate import Magnitude
@@ -26,8 +26,8 @@ Interval = tuple[float, float]
 
 def shown(name: str, value: float, digits: int = 6) -> str:
     """An input's SI value in the unit that people use."""
-    unit = "1" if INPUTS[name].si == "1" else INPUTS[name].unit
-    return f"{value / si_factor(unit, INPUTS[name].si):.{digits}g}{'' if unit == '1' else ' ' + unit}"
+    unit = "1" if CONDITIONS[name].si == "1" else CONDITIONS[name].unit
+    return f"{value / si_factor(unit, CONDITIONS[name].si):.{digits}g}{'' if unit == '1' else ' ' + unit}"
 
 
 class Limits:
@@ -72,7 +72,7 @@ class Limits:
             return 0.0, 0.0
         if name == "mu":
             return 0.0, _GREATEST_GRIP
-        end = _RIGHT_ANGLE if INPUTS[name].si == "rad" else _GREATEST_NUMBER
+        end = _RIGHT_ANGLE if CONDITIONS[name].si == "rad" else _GREATEST_NUMBER
         return -end, end
 
     @cached_property
@@ -82,8 +82,8 @@ class Limits:
         fitted = max(map(abs, setup.ranges.get("Fz", (math.inf,))))
         limits = [_GREATEST_LOAD, _GREATEST_LOAD_RATIO * fitted]
         if names := setup.available(name for name in ("mux", "muy") if name in setup.model.symbols):
-            friction = setup.function(names, ["Fz"])
-            light, heavy = (friction(setup.sign("Fz") * load) for load in (1.0, 1001.0))
+            friction = setup.function(names, ["Fz", *(speeds := [x for x in setup.required if x != "Fz"])])
+            light, heavy = (friction(setup.sign("Fz") * load, *[0.0] * len(speeds)) for load in (1.0, 1001.0))
             zeros = [1 + 1000 * a / (a - b) for a, b in zip(light, heavy, strict=True) if a != b]
             limits += [zero for zero in zeros if zero > 1]
         return min(limits)
@@ -115,8 +115,8 @@ class Limits:
             limit = max(-low, high)
             hint = f"Was {abs(value) / 1000:.6g} N meant?" if abs(value) > 1e5 else "If that is too low, audit the set."
             return f"this tyre's laws stop making sense at {shown(name, limit)}. {hint}"
-        if INPUTS[name].si == "rad":
-            return f"an angle past 90 deg is not a {INPUTS[name].meaning}. Was {value:.6g} deg meant, not rad?"
+        if CONDITIONS[name].si == "rad":
+            return f"an angle past 90 deg is not a {CONDITIONS[name].meaning}. Was {value:.6g} deg meant, not rad?"
         if name == "phit" and low == high:
             return "turn slip acts only with the variant turn-slip."
         hint = {"mu": " Is it in per cent?", "p": " Is its unit right?"}.get(name, "")

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from mfref.errors import MfrefWarning, NameLookupError, UsageError, quoted, suggestion
-from mfref.models.axes import MIRROR, SIDES, reversed_in, sign, turned
-from mfref.models.common import FORCES, INPUTS, OUTPUTS, USUAL_LOAD, Fz
+from mfref.models import transient
+from mfref.models.axes import MIRROR, SIDES, reversed_in, reversed_in_equations, sign, turned
+from mfref.models.common import CONDITIONS, FORCES, OUTPUTS, SLIPS, USUAL_LOAD, Fz
 from mfref.numeric import Function
 from mfref.numeric.backends import function_class
 from mfref.numeric.function import lacking
@@ -35,14 +36,17 @@ class Setup:
         self.parameters, self.requested_variants, self.axes, self.side = parameters, variants, axes, side
         self.version, self.backend = parameters.version, backend
         self.binding = bind(parameters, variants, unfinished=unfinished)
-        self.name, self.inputs = parameters.name, self.version.inputs
+        self.name = parameters.name
         self.variants = self.binding.variants  # those in force: asked for, implied by the file, or default
+        self.is_transient = transient.NAME in self.variants
+        self.inputs = transient.inputs(self.version.inputs) if self.is_transient else self.version.inputs
+        # These have no default. The set's own speed would not go with the caller's wheel speed.
+        self.required = tuple(x for x in ("Fz", *("Vx", "omega") * self.is_transient) if x in self.inputs)
         self.mirrored = self.binding.mirrored != (side not in (None, parameters.side or "left"))
-        # Every set's equations take a positive load, whatever its axes.
-        native = reversed_in(parameters.axes) - {"Fz"}
+        native = reversed_in_equations(parameters.axes)
         self.flipped = native ^ reversed_in(axes) ^ (MIRROR if self.mirrored else frozenset())
         self.model: Model = _turned(self.version.model(self.variants), self.flipped)
-        self._all_outputs = [term.name for term in OUTPUTS if term in self.model.equations]
+        self._all_outputs = [term.name for term in (*OUTPUTS, *transient.RATES) if term in self.model.equations]
 
     @cached_property
     def model_with_lift_off(self) -> Model:
@@ -54,15 +58,15 @@ class Setup:
 
     @cached_property
     def outputs(self) -> tuple[str, ...]:
-        """The forces and moments that the model has and the set has coefficients for."""
+        """The forces and moments that the model has and the set has coefficients for, and any rates of state."""
         return self.available(self._all_outputs)
 
     @cached_property
     def defaults(self) -> Mapping[str, float]:
         """The value of each input that may be left out."""
-        found = {symbol.name: symbol.default for symbol in self.version.input_symbols if symbol.default is not None}
+        found = {name: default for name in self.inputs if (default := CONDITIONS[name].default) is not None}
         for name, keys in self.version.default_inputs.items():
-            if stated := [value for key in keys if (value := self.binding.values.get(key))]:
+            if name not in self.required and (stated := [x for key in keys if (x := self.binding.values.get(key))]):
                 found[name] = stated[0]
         return found
 
@@ -86,7 +90,7 @@ class Setup:
         text = str(name)
         found = self.model.symbols.get(text) or self.version.keys.get(text)
         if found is None and text in self.inputs:
-            return INPUTS[text]
+            return CONDITIONS[text]
         if found is None:
             known = [*self._all_outputs, *self.model.symbols]
             advice = suggestion(text, dict.fromkeys(known))
@@ -99,13 +103,26 @@ class Setup:
             raise UsageError(f"{symbol} is {kind}, and has no equation. Name an output or a term, such as Fx0.")
         return symbol
 
+    def lacked(self, outputs: Iterable[Named], given: Iterable[str], model: Model | None = None) -> list[str]:
+        """The required inputs that are not given: the load, and those speeds that the outputs use."""
+        absent = set(self.required).difference(given)
+        used = (model or self.model).upstream(outputs) if absent - {"Fz"} else ()
+        return [name for name in self.required if name in absent and (name == "Fz" or CONDITIONS[name] in used)]
+
+    def no_such_input(self, name: str) -> str:
+        if self.is_transient and name in SLIPS and name in self.version.inputs:
+            return f"a transient tyre takes deflections and speeds, not slips: {', '.join(self.inputs)}."
+        if not self.is_transient and name in transient.inputs(self.version.inputs) and name != "Vx":
+            return f"{self.version.title} has no such input, unless it is loaded with the variant transient."
+        return f"{self.version.title} has no such input. {suggestion(name, self.inputs)}"
+
     def constants(self, given: Iterable[Named] = ()) -> dict[Named, float]:
         """The coefficients, and the defaults of inputs, but for the symbols that are given."""
         given = set(given)
         values: dict[Named, float] = dict(self.binding.values.items())
-        values |= {INPUTS[name]: value for name, value in self.defaults.items()}
+        values |= {CONDITIONS[name]: value for name, value in self.defaults.items()}
         for name, stand_ins in self.version.stand_ins.items():
-            if name not in self.defaults and INPUTS[name] not in given:
+            if name not in self.defaults and CONDITIONS[name] not in given:
                 values |= dict(stand_ins.items())
         return {symbol: value for symbol, value in values.items() if symbol not in given}
 
@@ -142,7 +159,7 @@ class Setup:
     def default_forces(self) -> list[str]:
         """The same without the pure-slip outputs, unless there are no others."""
         outputs = self.default_outputs()
-        return [term.name for term in FORCES if term.name in outputs] or list(outputs)
+        return [term.name for term in (*FORCES, *transient.RATES) if term.name in outputs] or list(outputs)
 
     @cached_property
     def idle_inputs(self) -> tuple[str, ...]:
@@ -158,4 +175,4 @@ class Setup:
     def _lacking(self, names: Iterable[str]) -> dict[Named, list[Named]]:
         if all(symbol in self.binding.values for symbol in self.model.coefficients):
             return {}
-        return self.function(names, [name for name in self.inputs if name in (*self.defaults, "Fz")]).missing()
+        return self.function(names, [*self.required, *self.defaults]).missing()

@@ -112,10 +112,10 @@ class Tyre:
         guards: keep the numerical guards, limits and fading. numbers: put in the set's coefficients, in SI.
         expand: True writes out every term, and False keeps every name.
         """
-        from mfref.tyre.derivation import Derivation  # most commands print no formula, and need not wait for it
+        from mfref.tyre.derivation import STIFFNESSES, Derivation  # most commands need not wait for it
 
         return Derivation(
-            self._si.limits,
+            (self._si.steady if name in STIFFNESSES else self._si).limits,
             name,
             by,
             at=at,
@@ -141,19 +141,19 @@ class Tyre:
 
     def slip_stiffness(self, **inputs: object) -> Quantity:
         """dFx0/dkappa, at zero slip unless one is given."""
-        return self.derivative("Fx0", "kappa")(**inputs)
+        return self._si.steady.derivative("Fx0", "kappa")(**inputs)
 
     def cornering_stiffness(self, **inputs: object) -> Quantity:
         """dFy0/dalpha, at zero slip unless one is given. It is negative in ISO axes."""
-        return self.derivative("Fy0", "alpha")(**inputs)
+        return self._si.steady.derivative("Fy0", "alpha")(**inputs)
 
     def camber_stiffness(self, **inputs: object) -> Quantity:
         """dFy0/dgamma, at zero slip and camber unless they are given."""
-        return self.derivative("Fy0", "gamma")(**inputs)
+        return self._si.steady.derivative("Fy0", "gamma")(**inputs)
 
     def aligning_stiffness(self, **inputs: object) -> Quantity:
         """dMz0/dalpha, at zero slip unless one is given."""
-        return self.derivative("Mz0", "alpha")(**inputs)
+        return self._si.steady.derivative("Mz0", "alpha")(**inputs)
 
     def pneumatic_trail(self, **inputs: object) -> Quantity:
         """Minus aligning stiffness over cornering stiffness: the trail at small slip."""
@@ -195,7 +195,7 @@ class Tyre:
 
     def audit(self) -> list[Remark]:
         """What is doubtful about the set inside its own ranges, and what was filled in or ignored."""
-        return audit(self._si)
+        return audit(self._si.steady)
 
     def save(self, path: PathLike) -> None:
         """Write the set as .toml or .tir, with the variants that were asked for, so that it loads as this tyre."""

@@ -21,7 +21,10 @@ def slip_ratio(*, omega: Quantity, Re: Quantity, Vx: Quantity) -> Quantity:
     """kappa = (omega Re - Vx) / Vx, from wheel speed, effective rolling radius and a forward speed above 0."""
     (spin, radius, forward), kind = _admitted("slip_ratio", omega=(omega, "rad/s"), Re=(Re, "m"), Vx=(Vx, "m/s"))
     if np.any(forward == 0):
-        raise RangeError("slip_ratio: Vx is 0, and a wheel at a standstill has no slip ratio.")
+        raise RangeError(
+            "slip_ratio: Vx is 0, and a wheel at a standstill has no slip ratio. A tyre that stops takes speeds: "
+            'use tyre.simulate, or load it with variant="transient".'
+        )
     if np.any(forward < 0):
         raise RangeError(
             "slip_ratio: Vx is negative, and models differ there. MF 5.2 and later take (omega Re - Vx) / Vx together "

@@ -6,16 +6,17 @@ from itertools import combinations
 
 import mfref
 from mfref.formats.parameter_files import bundled_names
-from mfref.models import version_named
-from mfref.models.common import OUTPUTS
+from mfref.models import transient, version_named
+from mfref.models.common import CONDITIONS, OUTPUTS
 from mfref.models.mf import book
-from mfref.symbolic import Again, Equation, Guard, Hook, Implicit
+from mfref.symbolic import Again, Equation, Guard, Hook, Implicit, as_written
 from mfref.symbolic.printing import aligned, as_text
 from mfref.symbolic.substitution import substitute_as_written
 from mfref.tyre import load_si
 from mfref.tyre.derivation import is_idle, stated_as_written, tidied, typeset, unguarded
 
 MARK = "<!-- Everything below is generated from the model. -->"
+_LIMIT = (transient.coupling, transient.Fx_limit, transient.room_x, transient.room_y)
 
 
 def page(name, old):
@@ -36,6 +37,7 @@ def page(name, old):
         "and the set's own axes; see [the notation](../conventions.md#notation).",
         _equations(stated(version).values()),
         *_variants(version),
+        *_transient(version),
         "## Coefficients",
         "Convert each to its SI unit first. One with no value under *If absent* is essential to the terms that use it.",
         _coefficients(version),
@@ -199,6 +201,27 @@ def _variants(version):
                 yield from (f"### `{first.name}` with `{second.name}`", _equations(further.values()))
 
 
+def _transient(version):
+    chosen = version.choose([transient.NAME])
+    given = [CONDITIONS[name] for name in transient.inputs(version.inputs) if name not in version.inputs]
+    slips = [(old, new) for old, new in version.replaced(chosen).items() if old.name in version.inputs]
+    yield "## Variant `transient`"
+    yield (
+        f"See [transient slip](../conventions.md#transient-slip). In every equation above, "
+        f"{' and '.join(f'`{old}` becomes `{new}`' for old, new in slips)}. These are inputs:"
+    )
+    yield _table(["Input", "Symbol", "Unit", "Meaning"], [(f"`{s}`", _symbol(s), s.si, s.meaning) for s in given])
+    base = stated(version, *version.default_variants)
+    with as_written():
+        base = {term: item.substituted(version.replaced(chosen)) for term, item in base.items()}
+    yield "These equations replace those of the same terms, after all other variants, and add the rest."
+    yield _equations((changed := _changed(base, stated(version, *chosen))).values())
+    for method in version.methods:
+        other = stated(version, method, transient.NAME)
+        if further := {term: item for term, item in _changed(changed, other).items() if term in _LIMIT}:
+            yield from (f"### `transient` with `{method}`", _equations(further.values()))
+
+
 def _coefficients(version):
     programs = [variant for variant in version.variants if variant.defaults]
     head = ["Coefficient", "Unit in sources", "SI unit", "Meaning", "If absent"]
@@ -211,7 +234,7 @@ def _coefficients(version):
             *(_number(value) for value in (key.neutral, *(v.defaults.get(name, key.neutral) for v in programs))),
             _symbol(key),
         )
-        for name, key in version.coefficients.items()
+        for name, key in {**version.coefficients, **transient.KEYS}.items()
     ]
     return _table([*head, *(f"If absent, with {variant.name}" for variant in programs), "Symbol"], rows)
 

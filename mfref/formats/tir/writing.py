@@ -15,6 +15,7 @@ from mfref.formats.tir.conventions import (
     unit_in_file,
 )
 from mfref.formats.tir.lines import split
+from mfref.models import transient
 from mfref.models.common import FORCES, RADII
 from mfref.models.version import TirFormat
 from mfref.parameters import Comment, ParameterSet, Section
@@ -43,7 +44,7 @@ def missing_keys(parameters: ParameterSet) -> list[str]:
     version = parameters.version
     if version.tir is None:
         return []
-    model = version.model(bind(parameters, ()).variants)
+    model = version.model(name for name in bind(parameters, ()).variants if name != transient.NAME)
     used = model.upstream(
         model.symbols[name] for name in (*(term.name for term in FORCES), *RADII) if name in model.symbols
     )
@@ -165,14 +166,15 @@ def _untold(parameters: ParameterSet, sections: list[Section]) -> tuple[str, ...
 
 
 def _coefficient_lines(parameters: ParameterSet, tir: TirFormat, units: Mapping[str, str]) -> dict[str, list[Line]]:
-    bases, lines = base_units(units), {section: list[Line]() for section in tir.sections.values()}
-    order = {name: index for index, name in enumerate(tir.sections)}
+    sections = {**tir.sections, **dict.fromkeys(transient.KEYS, f"{OWN_SECTION}_TRANSIENT")}
+    bases, lines = base_units(units), {section: list[Line]() for section in sections.values()}
+    order = {name: index for index, name in enumerate(sections)}
     for key in sorted(parameters.values, key=lambda key: order[parameters.coefficient(key).name]):
         value, coefficient = parameters.values[key], parameters.coefficient(key)
         unit = unit_in_file(coefficient, tir, bases)
         same = powers(unit) == powers(value.unit)
         number = value.magnitude if same else parameters.in_si(key) / si_factor(unit, coefficient.si)
-        lines[tir.sections[coefficient.name]].append((key.upper(), repr(float(number)), coefficient.meaning))
+        lines[sections[coefficient.name]].append((key.upper(), repr(float(number)), coefficient.meaning))
     return lines
 
 

@@ -94,6 +94,7 @@ def version(
             recipes=recipes,
             unfitted_inputs=unfitted_inputs,
             safeguarded=limits.safeguarded,
+            in_transient=limits.IN_TRANSIENT,
             angles=False,
             nominal_load=k.FNOMIN,
             radius=k.UNLOADED_RADIUS,

@@ -4,15 +4,16 @@ The physics is written in plain Fz, kappa, alpha, gamma and p. `safeguarded` put
 idle until the variant `limits` gives them work.
 """
 
-from sympy import Abs, Expr, cos, pi, sin, tan
+from sympy import Abs, Expr, Rational, cos, pi, sin, sqrt, tan
 
-from mfref.models.common import Fx0, Fy0, Fz, Mx, My, alpha, gamma, kappa, p, phit
+from mfref.models.common import Fx0, Fy0, Fz, Mx, My, Re, Vx, Vy, alpha, gamma, kappa, omega, p, phit, sigma_y
 from mfref.models.curves import X, Y, mux, muy
-from mfref.models.mf import MFEVAL, OPENTIRE, OURS, forces, moments, radii, turn_slip
+from mfref.models.mf import MFEVAL, OPENTIRE, OURS, book, forces, moments, paper, radii, turn_slip
 from mfref.models.mf import aligning as z
 from mfref.models.mf import keys as k
-from mfref.models.mf.state import Vcx, gamma_star
-from mfref.models.version import Variant
+from mfref.models.mf.state import Vc, Vcx, Vs, cos_alpha, eps_V, gamma_star, heading
+from mfref.models.transient import Vsx
+from mfref.models.version import Changes, Variant
 from mfref.symbolic import (
     Edit,
     Equation,
@@ -25,6 +26,7 @@ from mfref.symbolic import (
     if_negative,
     if_zero,
     nonzero,
+    sgn,
     sgn_plus,
 )
 
@@ -52,6 +54,8 @@ lock = Hook("lock", "1", "taper of My near wheel lock")
 direction_x = Hook("direction_x", "1", "sign of Fx0 when reversing")
 direction_y = Hook("direction_y", "1", "sign of Fy0 when reversing")
 muy_signed = Hook("muy_signed", "1", "lateral friction coefficient, with its sign")
+travel = Term("travel", "1", "direction of travel")
+V_least = Hook("V_least", "m/s", "a speed that counts as rolling")
 
 
 def _faded(load: Expr, power: int) -> Expr:
@@ -115,6 +119,19 @@ with as_written():
         together={"uncapped": (Equation(Emax, 1, MFEVAL),)},
     )
 
+    # Transient slips have the signs of their forces already. So the forces see a tyre that rolls forwards, above
+    # VXLOW; otherwise a parked tyre would hold nothing, and a reversing one would gain energy.
+    IN_TRANSIENT: Changes = (
+        Equation(V_least, Rational(1, 10), OURS),
+        Equation(Vcx, floor(Abs(Vx), floor(k.VXLOW, V_least)), OURS),
+        Equation(travel, sgn(Vx), OURS),
+        Equation(cos_alpha, travel * Vcx / (Vc + eps_V), book("4.E6")),
+        *(Edit(term, {heading: travel}, "transient slip") for term in (z.Dr, My)),
+        Equation(Vs, sqrt(Vsx**2 + Vy**2), book("4.E7")),
+        Equation(rolling, if_zero(k.VXLOW, 1, travel * omega * Re / nonzero(k.VXLOW)), MFEVAL),
+        Equation(Re, radii.R_omega - radii.sinking, paper("7")),
+    )
+
 _OWN = {equation.term for equation in EQUATIONS} | {creep}
 _CLIPPED = {Fz: Fz_used, kappa: kappa_used, alpha: alpha_used, gamma: gamma_used, p: p_used, phit: phit_used}
 # The terms that see an input otherwise than just clipped.
@@ -126,7 +143,7 @@ _SEEN_AS: tuple[tuple[Named, Expr, tuple[Term, ...]], ...] = (
     (Fz, Fz_radius, (radii.deflection, radii.rho, radii.cz)),
     (kappa, kappa, (radii.omega,)),
     (gamma, gamma_x, (mux,)),
-    (gamma, gamma_used * lgay, (turn_slip.phi_gamma, radii.sigma_y)),
+    (gamma, gamma_used * lgay, (turn_slip.phi_gamma, sigma_y)),
     (gamma, gamma_z, (z.Bt, z.Dt, turn_slip.Kzgr0)),
     (gamma_star, gamma_y, (muy, muy_signed, Y.E, Y.K, Y.SH, forces.SVyg)),
     (gamma_star, gamma_z_star, (z.SHt, z.Bt, z.Dt, z.Et, z.Dr)),

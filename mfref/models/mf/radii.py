@@ -2,7 +2,7 @@
 
 from sympy import Abs, Expr, Rational, atan, sqrt
 
-from mfref.models.common import Fx, Fy, Fz, Vx, gamma, kappa
+from mfref.models.common import Fx, Fy, Fz, Re, Vx, gamma, kappa
 from mfref.models.mf import CHRONO, MFEVAL, book, paper
 from mfref.models.mf import keys as k
 from mfref.models.mf.state import R0, V0, Fz0, dfz, dpi
@@ -12,7 +12,6 @@ Cz = Term("Cz", "N/m", "vertical stiffness at this pressure").typeset("c'_{z}")
 omega = Term("omega", "rad/s", "wheel speed").typeset(r"\Omega")
 R_omega = Term("R_omega", "m", "free radius of the spinning tyre").typeset(r"R_{\Omega}")
 sinking = Term("sinking", "m", "how far Re lies below the free radius").typeset(r"\rho_{e}")
-Re = Term("Re", "m", "effective rolling radius")
 qFz1 = Term("qFz1", "1", "load, by deflection").typeset("q'_{Fz1}")
 stiffening = Term("stiffening", "1", "effect of speed, forces and pressure on vertical stiffness").typeset("f_{cz}")
 deflection = Term("deflection", "m", "deflection, 0 at zero load").typeset(r"\rho_{z}")
@@ -25,8 +24,6 @@ patch_width = Term("patch_width", "m", "width of the contact patch").typeset(r"w
 cx = Term("cx", "N/m", "longitudinal carcass stiffness")
 cy = Term("cy", "N/m", "lateral carcass stiffness")
 cz = Term("cz", "N/m", "vertical secant stiffness")
-sigma_x = Term("sigma_x", "m", "longitudinal relaxation length")
-sigma_y = Term("sigma_y", "m", "lateral relaxation length")
 
 
 def stiffening_with(lateral: Expr) -> Expr:
