@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from mfref.checking.comparison import FLOAT_LITERALS, NEGLIGIBLE, Comparison, Probe
 from mfref.checking.diagnosis.evaluation import Evaluation
 from mfref.checking.diagnosis.faults import Account
-from mfref.checking.diagnosis.graph import Graph, result, upstream
-from mfref.checking.diagnosis.trees import Node, symbol
+from mfref.checking.diagnosis.graph import Graph, result
+from mfref.checking.diagnosis.trees import Node, symbol, upstream
 from mfref.checking.points import Array, Mask, Points
 
 Kind = TypeVar("Kind", bound=np.generic)
@@ -135,10 +135,11 @@ class Sample:
         trees = account.trees
         if self.fed:  # what uses such an output gets the candidate's value, and its own result stays the account's
             trees = _cut(trees, self.fed)
-        values = Evaluation(trees, {**self.given, **self.fed}, account.numbers, None if keep else self._latest)
-        if keep or self._latest is None:
-            self._latest = values
-        return values
+        if keep or (latest := self._latest) is None:
+            self._latest = Evaluation(trees, {**self.given, **self.fed}, account.numbers)
+            return self._latest
+        numbers = {node: x for node, x in account.numbers.items() if latest.held.get(node) is not x}
+        return latest.changed({name: x for name, x in trees.items() if latest.trees.get(name) is not x}, numbers)
 
     def residuals(self, of: Account | Evaluation) -> Array:
         values = self.values(of) if isinstance(of, Account) else of

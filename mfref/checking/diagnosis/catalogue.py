@@ -12,8 +12,8 @@ from mfref.checking.diagnosis import conventions
 from mfref.checking.diagnosis.edits import FACTORS, FITTED, NUDGE, Editor, friction_limits
 from mfref.checking.diagnosis.evaluation import Evaluation
 from mfref.checking.diagnosis.faults import Account, Fault, single_variants, unknown
-from mfref.checking.diagnosis.graph import Graph, result, upstream
-from mfref.checking.diagnosis.trees import Node, negated, number, product
+from mfref.checking.diagnosis.graph import Graph, result
+from mfref.checking.diagnosis.trees import Node, negated, number, product, upstream
 from mfref.errors import MfrefError
 from mfref.models import version_named
 from mfref.models.axes import AXES, MIRROR, sign

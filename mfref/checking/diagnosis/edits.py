@@ -9,7 +9,7 @@ import numpy as np
 
 from mfref.checking.diagnosis.evaluation import Evaluation
 from mfref.checking.diagnosis.faults import Fault, unknown
-from mfref.checking.diagnosis.graph import Graph, upstream
+from mfref.checking.diagnosis.graph import Graph
 from mfref.checking.diagnosis.trees import (
     Node,
     again,
@@ -22,6 +22,7 @@ from mfref.checking.diagnosis.trees import (
     product,
     symbol,
     total,
+    upstream,
 )
 from mfref.models.common import FORCES, INPUTS
 from mfref.models.curves import CURVE_OF, CURVES, Gxa, Gyk, X, Y

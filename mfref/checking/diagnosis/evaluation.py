@@ -1,12 +1,13 @@
 """The values of trees at some points. Whatever a change does not reach is taken from an earlier evaluation."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mfref.checking.diagnosis.trees import Node
+from mfref.checking.diagnosis.trees import ANYTHING, Node, users
 from mfref.numeric.operations import OPERATIONS
 
 _ROOT_STEPS = 6
@@ -27,27 +28,41 @@ class Evaluation:
     held: values that take the place of a symbol's tree, or of an unknown's start.
     """
 
-    def __init__(
-        self,
-        trees: Mapping[str, Node],
-        given: Mapping[str, Any],
-        held: Mapping[Any, Any],
-        earlier: "Evaluation | None" = None,
-    ) -> None:
-        self.trees, self.given, self.held, self._earlier = trees, given, held, earlier
+    def __init__(self, trees: Mapping[str, Node], given: Mapping[str, Any], held: Mapping[Any, Any]) -> None:
+        self.trees, self.given, self.held = trees, given, held
         self._symbols, self._nodes = dict(held), dict[Node, Any]()
+        self._sources: list[tuple[Evaluation, set[Any]]] = []
+        """Earlier evaluations, each with the symbols and unknowns that may differ from it."""
+        self._first = self
+        self._new: dict[str, Node] = {}
+        """The trees that the first evaluation does not have."""
         self._within: frozenset[Hashable] = frozenset()
         """The conditions and roots that it is evaluated for."""
         self._repeats: dict[Any, Evaluation] = {}
 
     def changed(self, trees: Mapping[str, Node] | None = None, held: Mapping[Any, Any] | None = None) -> "Evaluation":
-        return Evaluation(
-            {**self.trees, **trees} if trees else self.trees, self.given, {**self.held, **(held or {})}, self
-        )
+        trees, held = trees or {}, held or {}
+        other = Evaluation({**self.trees, **trees} if trees else self.trees, self.given, {**self.held, **held})
+        other._first, other._new = self._first, {**self._new, **trees}
+        other._sources = [(self, other._reached([*trees, *held]))]
+        return other
+
+    def _reached(self, changed: Iterable[Any]) -> set[Any]:
+        """These symbols and unknowns, and all that depends on them."""
+        users, found = self._first._users, {ANYTHING, *changed}
+        found = found.union(*(users[name] for name in found & users.keys()))
+        while new := [name for name, tree in self._new.items() if name not in found and found & tree.uses]:
+            found = found.union(new, *(users.get(name, ()) for name in new))
+        return found
+
+    @cached_property
+    def _users(self) -> dict[Any, set[str]]:
+        return users(self.trees)
 
     def forget(self) -> None:
         """Frees its arrays now. It and its repeats refer to each other, so they would wait for the collector."""
-        self._repeats.clear()
+        for values in (self._repeats, self._symbols, self._nodes):
+            values.clear()
 
     def __getitem__(self, name: Any) -> Any:
         if (value := self._symbols.get(name)) is None:
@@ -58,31 +73,21 @@ class Evaluation:
     def _computed(self, name: Any) -> Any:
         if isinstance(name, Node):
             return name.value
+        for source, differing in self._sources:
+            if name not in differing:
+                return source[name]
         # A coefficient that the set lacks is multiplied by 0, or the check would have refused the output.
-        if (tree := self.trees.get(name)) is None:
-            return _ABSENT
-        if tree.op == "number":
-            return tree.constant
-        earlier = self._earlier
-        if (
-            earlier
-            and earlier.trees.get(name) is tree
-            and name not in earlier.held
-            and tree.op != "computed"
-            and self._has_same(tree.uses, earlier)
-        ):
-            return earlier[name]
-        return self.of(tree)
-
-    def _has_same(self, names: frozenset[Any], other: "Evaluation") -> bool:
-        for name in names:  # noqa: SIM110  # this loop is where a search spends its time
-            if self[name] is not other[name]:
-                return False
-        return True
+        return _ABSENT if (tree := self.trees.get(name)) is None else self.of(tree)
 
     def of(self, node: Node) -> Any:
         if (value := self._nodes.get(node)) is None:
-            value = self._nodes[node] = self.once(node, self.of)
+            for source, differing in self._sources:
+                if differing.isdisjoint(node.uses):
+                    value = source.of(node)
+                    break
+            else:
+                value = self.once(node, self.of)
+            self._nodes[node] = value
         return value
 
     def once(self, node: Node, inner: Callable[[Node], Any]) -> Any:
@@ -105,12 +110,20 @@ class Evaluation:
             case "root" if node.value in self._within:  # a circle
                 return _PENDING
             case "again":
-                if node.value not in self._repeats:
-                    self._repeats[node.value] = self._inside(node, {key: self.of(x) for key, x in node.value})
-                return self._repeats[node.value].of(node.args[0])
+                return self._repeat(node).of(node.args[0])
             case "root":
                 return self._root(node)
         return node.value(self)
+
+    def _repeat(self, node: Node) -> "Evaluation":
+        if (inner := self._repeats.get(node.value)) is None:
+            inner = self._repeats[node.value] = self._inside(node, {key: self.of(x) for key, x in node.value})
+            inner._sources += [
+                (source._repeat(node), differing)
+                for source, differing in self._sources
+                if source._within == self._within and all(differing.isdisjoint(x.uses) for _, x in node.value)
+            ]
+        return inner
 
     def _inside(self, node: Node, held: Mapping[str, Any]) -> "Evaluation":
         inner = self.changed(held=held)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mfref.checking.diagnosis.graph import Graph, users
-from mfref.checking.diagnosis.trees import Node
+from mfref.checking.diagnosis.graph import Graph
+from mfref.checking.diagnosis.trees import Node, users
 from mfref.tyre.setup import Setup
 
 

@@ -1,12 +1,12 @@
 """The reference as named trees, in the set's own axes: its inputs, coefficients, terms and results."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from functools import cache, cached_property, lru_cache
 
 from sympy import Expr, Function
 
-from mfref.checking.diagnosis.trees import Node, again, from_sympy, shared, tidied
+from mfref.checking.diagnosis.trees import Node, again, from_sympy, shared, tidied, upstream, users
 from mfref.models.common import INPUTS
 from mfref.models.version import Version
 from mfref.symbolic import Again, Coefficient, Equation, Hook, Implicit, Named
@@ -84,36 +84,6 @@ class Graph:
         sizes = {name: si_factor(key.unit, key.si) for name, key in keys.items()}
         used = {name: unit for name, unit in _SOURCE_UNITS.items() if any(unit in key.unit for key in keys.values())}
         return sizes | {name: si_factor(unit, INPUTS[name].si) for name, unit in used.items()}
-
-
-def upstream(trees: Mapping[str, Node], names: Iterable[str]) -> list[str]:
-    """These symbols and all that they use, each after what it uses."""
-    seen: set[str] = set()
-    ordered: list[str] = []
-
-    def visit(name: str) -> None:
-        if name in trees and name not in seen:
-            seen.add(name)
-            for used in sorted(used for used in trees[name].uses if isinstance(used, str)):
-                visit(used)
-            ordered.append(name)
-
-    for name in names:
-        visit(name)
-    return ordered
-
-
-def users(trees: Mapping[str, Node]) -> dict[str, set[str]]:
-    """For each symbol, itself and all that depends on it."""
-    direct: dict[str, list[str]] = {name: [] for name in trees}
-    for name, tree in trees.items():
-        for used in tree.uses & trees.keys():
-            direct[used].append(name)
-    found = {name: {name} for name in trees}
-    for _ in range(3):  # the terms round a root use each other
-        for name in reversed(upstream(trees, trees)):
-            found[name].update(*(found[user] for user in direct[name]))
-    return found
 
 
 @lru_cache(maxsize=4096)

@@ -9,10 +9,9 @@ from mfref.checking.diagnosis.case import Sample
 from mfref.checking.diagnosis.edits import NUDGE
 from mfref.checking.diagnosis.effects import effects
 from mfref.checking.diagnosis.faults import Account, Fault, unknown
-from mfref.checking.diagnosis.graph import upstream
 from mfref.checking.diagnosis.nearest import nearest
 from mfref.checking.diagnosis.standing import Move, Standing
-from mfref.checking.diagnosis.trees import Node, call, number, product, symbol, total
+from mfref.checking.diagnosis.trees import Node, call, number, product, symbol, total, upstream
 from mfref.checking.words import listed
 from mfref.symbolic import Term
 

@@ -11,8 +11,8 @@ from mfref.checking.diagnosis.catalogue import Catalogue
 from mfref.checking.diagnosis.conventions import KINDS
 from mfref.checking.diagnosis.effects import effects, fitted
 from mfref.checking.diagnosis.faults import Account, Fault
-from mfref.checking.diagnosis.graph import result, upstream
-from mfref.checking.diagnosis.trees import Node
+from mfref.checking.diagnosis.graph import result
+from mfref.checking.diagnosis.trees import Node, upstream
 from mfref.checking.points import Array, Mask, Points
 
 ROWS = 120

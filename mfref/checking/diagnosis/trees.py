@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from sympy import Expr
 
+ANYTHING = object()
+"""What a computed node uses."""
 _LEVELS = {"Add": 0, "Mul": 1, "Pow": 2}
 _NAMES = {"Abs": "abs", "Min": "min", "Max": "max"}
 
@@ -28,6 +30,8 @@ class Node:
     @cached_property
     def uses(self) -> frozenset[Any]:
         """The names of its symbols, and its unknowns."""
+        if self.op == "computed":
+            return frozenset([ANYTHING])
         if self.op in ("symbol", "unknown"):
             return frozenset([self.value if self.op == "symbol" else self])
         return frozenset().union(*(argument.uses for argument in self.args)) - {self.op == "root" and self.value}
@@ -100,6 +104,34 @@ _constant = cache(number)  # so that all parts that are taken at zero camber sha
 
 def is_number(node: Node, value: float) -> bool:
     return node.op == "number" and node.value == value
+
+
+def upstream(trees: Mapping[str, Node], names: Iterable[str]) -> list[str]:
+    """These symbols and all that they use, each after what it uses."""
+    seen: set[str] = set()
+    ordered: list[str] = []
+
+    def visit(name: str) -> None:
+        if name in trees and name not in seen:
+            seen.add(name)
+            for used in sorted(used for used in trees[name].uses if isinstance(used, str)):
+                visit(used)
+            ordered.append(name)
+
+    for name in names:
+        visit(name)
+    return ordered
+
+
+def users(trees: Mapping[str, Node]) -> dict[Any, set[str]]:
+    """For each symbol and unknown, itself and all that depends on it."""
+    found: dict[Any, set[str]] = {name: {name} for name in trees}
+    order = upstream(trees, trees)[::-1]
+    for _ in range(3 if any(tree.op == "root" for tree in trees.values()) else 1):  # a root's terms use each other
+        for name in order:
+            for used in trees[name].uses:
+                found.setdefault(used, set()).update(found[name])
+    return found
 
 
 def from_sympy(expr: Expr, meant: Callable[[Expr], Node | None]) -> Node:

@@ -11,8 +11,7 @@ from mfref.checking.diagnosis import narrowing
 from mfref.checking.diagnosis.case import Case
 from mfref.checking.diagnosis.edits import FACTORS, GUARD
 from mfref.checking.diagnosis.faults import Account, Fault
-from mfref.checking.diagnosis.graph import upstream
-from mfref.checking.diagnosis.trees import Node, number, text, tidied
+from mfref.checking.diagnosis.trees import Node, number, text, tidied, upstream
 from mfref.checking.words import listed
 from mfref.models.axes import AXES, MIRROR, sign
 from mfref.models.common import INPUTS
