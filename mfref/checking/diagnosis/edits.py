@@ -73,6 +73,8 @@ class Editor:
                 yield from self._faults([part], self._edits(part))
             if len(parts) > 1:  # code computes it once
                 yield from self._faults(parts, [*self._edits(parts[0]), *self._clamps(parts[0])])
+                for within in self._within_calls(parts):
+                    yield from self._faults(within, self._edits(parts[0]))
         yield from self._faults([self.tree], self._of_the_whole())
         keys = [parts for parts in alike.values() if self._is_coefficient(parts[0])]
         for first, second in itertools.combinations(keys, 2):
@@ -83,6 +85,12 @@ class Editor:
                     for old in olds
                 }
                 yield Fault("coefficient", 1.8, {self.name: places}, "change places")
+
+    def _within_calls(self, parts: Sequence[Node]) -> Iterator[Sequence[Node]]:
+        """Where an equation has the formula twice, code calls one function twice, and one call may be wrong."""
+        calls = (node for node in self.tree.parts() if node.op in ("sin", "cos"))
+        found = dict.fromkeys(tuple(part for part in parts if part in node.inside) for node in calls)
+        return (within for within in found if 1 < len(within) < len(parts))
 
     def _faults(self, places: Sequence[Node], edits: Iterable[Edit], why: str = "") -> Iterator[Fault]:
         # Where a part stands several times, people more often get all of them wrong than one.
@@ -274,6 +282,7 @@ class Editor:
                 yield Edit(call("Pow", call(op, args[0].args[0]), args[0].args[1]), 1.6, "a power is misplaced")
         if op == "Pow":
             yield Edit(args[0], 1.7, "a power is wrong")
+            yield from [Edit(args[1], 2.6, "a power has lost its base")] * (not is_number(args[1], -1))
             if args[0].op == "Mul":
                 for one, rest in _each_with_rest(args[0]):
                     yield Edit(product(*rest, call(op, one, args[1])), 2.0, "a bracket is missing")

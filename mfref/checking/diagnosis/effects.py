@@ -1,6 +1,7 @@
 """What each of thousands of faults would do to the residuals, one array operation for all the edits of a term."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,36 +22,68 @@ def effects(sample: Sample, account: Account, faults: Sequence[Fault]) -> Array:
     values = sample.values(account, keep=True)
     residuals = sample.residuals(values)
     found = np.zeros((len(faults), len(sample)))
-    by_term: dict[str, dict[Any, list[int]]] = {}
-    roots = [name for name, tree in account.trees.items() if tree.op == "root"]
-    circling = {name for root in roots for name in account.users[root] if root in account.users[name]}
-    for index, fault in enumerate(faults):
-        if not (name := fault.term) or name in sample.fed or (name in circling and fault.cost <= _COMMON):
-            found[index] = sample.residuals(account.but([fault], numbers=fault.nudged)) - residuals
-        elif name in account.trees and name not in circling and fault.uses.isdisjoint(account.users[name]):
-            by_term.setdefault(name, {}).setdefault(tuple(fault.changes[name]), []).append(index)
-    for name, groups in by_term.items():
-        trials = _Trials(name, [[faults[index] for index in group] for group in groups.values()], account, sample)
-        held = {node: value for group in trials.groups for fault in group for node, value in fault.nudged.items()}
-        tried = values.changed({name: Node("computed", value=trials.values)}, held)
-        found[[index for group in groups.values() for index in group]] = sample.residuals(tried) - residuals
+    of_terms, singly = _sorted(sample, account, faults)
+    for index in singly:
+        found[index] = sample.residuals(account.but([faults[index]], numbers=faults[index].nudged)) - residuals
+    for trials in of_terms:
+        found[trials.indices] = trials.residuals(sample, values, sample.rows.shape) - residuals
     return found
 
 
+def misses_of_pairs(sample: Sample, account: Account, faults: Sequence[Fault]) -> Array:
+    """The mean logarithm of the residuals with each two faults, if that of the row does not act on the other's term."""
+    values, shape = sample.values(account, keep=True), (len(faults), len(sample.rows))
+    of_terms, _ = _sorted(sample, account, faults)
+
+    def with_own_trials(trials: _Trials) -> Node:
+        is_own, own = np.zeros(shape, dtype=bool), np.zeros(shape)
+        is_own[trials.indices], own[trials.indices] = True, trials.values(values, sample.rows.shape)
+        return Node("computed", value=lambda values: np.where(is_own, own, values.of(trials.tree)))
+
+    firsts = values.changed({trials.name: with_own_trials(trials) for trials in of_terms})
+    found = np.full((len(faults), len(faults)), np.inf)
+    for trials in of_terms:
+        found[trials.indices] = np.mean(np.log(abs(trials.residuals(sample, firsts, shape)) + 0.5), axis=-1)
+    return found
+
+
+def _sorted(sample: Sample, account: Account, faults: Sequence[Fault]) -> tuple[list["_Trials"], list[int]]:
+    """The faults that can be tried together, term by term, and those that must be tried singly."""
+    roots = [name for name, tree in account.trees.items() if tree.op == "root"]
+    circling = {name for root in roots for name in account.users[root] if root in account.users[name]}
+    by_term: dict[str, dict[tuple[Node, ...], list[int]]] = {}
+    singly = []
+    for index, fault in enumerate(faults):
+        if not (name := fault.term) or name in sample.fed or (name in circling and fault.cost <= _COMMON):
+            singly.append(index)
+        elif name in account.trees and name not in circling and fault.uses.isdisjoint(account.users[name]):
+            by_term.setdefault(name, {}).setdefault(tuple(fault.changes[name]), []).append(index)
+    return [_Trials(name, list(groups.values()), faults, account) for name, groups in by_term.items()], singly
+
+
 class _Trials:
-    """A term's values under each of many faults. Those of one group change the same places."""
+    """A term under each of many faults. Those of one group change the same places."""
 
-    def __init__(self, name: str, groups: list[list[Fault]], account: Account, sample: Sample) -> None:
-        self.name, self.groups, self.tree = name, groups, account.trees[name]
-        self.places, self.points = account.places.get(name), len(sample.rows)
+    def __init__(self, name: str, groups: list[list[int]], faults: Sequence[Fault], account: Account) -> None:
+        self.name, self.tree, self.places = name, account.trees[name], account.places.get(name)
+        self.indices = [index for group in groups for index in group]
+        self.groups = [[faults[index] for index in group] for group in groups]
 
-    def values(self, values: Evaluation) -> Array:
-        found = np.empty((sum(map(len, self.groups)), self.points))
+    def residuals(self, sample: Sample, values: Evaluation, shape: tuple[int, ...]) -> Array:
+        held = {node: value for group in self.groups for fault in group for node, value in fault.nudged.items()}
+        tried = values.changed({self.name: Node("computed", value=partial(self.values, shape=shape))}, held)
+        found = sample.residuals(tried)
+        tried.forget()
+        return found
+
+    def values(self, values: Evaluation, shape: tuple[int, ...]) -> Array:
+        """`shape` is that of the term's values without these faults."""
+        found = np.empty((len(self.indices), *shape))
         start = 0
         for group in self.groups:
             stand_ins = {}
             for old in group[0].changes[self.name]:
-                stacked = np.empty((len(group), self.points))
+                stacked = np.empty((len(group), *shape))
                 for row, fault in zip(stacked, group, strict=True):
                     new = fault.changes[self.name][old]
                     row[:] = values.of(new.replaced(self.places) if self.places else new)

@@ -19,8 +19,8 @@ from mfref.checking.report import Diagnosis, Finding, Step
 from mfref.checking.words import listed, per_cent
 
 _MOST_TERMS = 4
-_MOST_ALTERNATIVES = 2
-_AS_LIKELY = 0.5
+_MOST_ALTERNATIVES = 3
+_AS_LIKELY = 0.6
 _HARMLESS_GUARD = 1e-3
 _GOOD_LEAD, _MOST_LEADS = 3.0, 6
 _APPROXIMATE = 0.2
@@ -98,7 +98,14 @@ class Findings:
                 *(each.terms[0] for each in (*rivals, *unlikely)),
                 *terms,
             ]
-        first = Finding(told.kind, _first(terms), told.message, told.values, False, tuple(effects), effect, nature)
+        shown = {each.equation for each in (told, *rivals)}
+        others = _first([each.equation for each in unlikely if each.equation not in shown])
+        also = f"\nA less likely change of {' or '.join(others)} gives the same values." * bool(
+            others and nature == "fault"
+        )
+        first = Finding(
+            told.kind, _first(terms), told.message + also, told.values, False, tuple(effects), effect, nature
+        )
         alternatives = [
             replace(
                 first,
@@ -108,7 +115,7 @@ class Findings:
                 values=each.values,
                 alternative=True,
             )
-            for each in rivals[: _MOST_ALTERNATIVES * (nature != "negligible")]
+            for each in rivals * (nature != "negligible")
         ]
         return _Cause([first, *alternatives], faults, told.options)
 
@@ -117,9 +124,12 @@ class Findings:
         rivals, unlikely = list[Told](), list[Told]()
         for move in self.search.equivalents.get(fault, ()):
             other = Teller(self.case, self.account.but(*move)).told(move.added[0])
-            if other.terms[0] not in told.terms[:2] and told.terms[0] not in other.terms[:2]:
+            if other.terms[0] != told.terms[0] and (other.kind == told.kind or other.equation != told.equation):
                 (rivals if move.added[0].cost <= fault.cost + _AS_LIKELY else unlikely).append(other)
-        return rivals, unlikely
+        # One for each equation comes first, since the reader will look at the whole of it.
+        firsts = {each.equation: each for each in [told, *rivals][::-1]}.values()
+        rivals.sort(key=lambda each: each not in firsts)
+        return rivals[:_MOST_ALTERNATIVES], rivals[_MOST_ALTERNATIVES:] + unlikely
 
     def _remainder(self, name: str, is_moved: bool) -> Iterator[Finding]:
         case, errors, share = self.case, abs(self.errors[name]), self._share(self.errors, name)

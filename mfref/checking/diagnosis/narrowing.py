@@ -16,7 +16,7 @@ from mfref.checking.words import listed
 from mfref.symbolic import Term
 
 KIND = "narrowed"
-_DEGREE, _DEGREE_IN_LAWS = 9, 5
+_DEGREE, _DEGREE_IN_LAWS, _DEGREE_OF_TWO = 9, 5, 6
 _COST = 9.0
 _MOST_TRIED, _MOST_SEARCHED = 8, 3
 _VALUES_PER_UNKNOWN = 4
@@ -26,6 +26,8 @@ _LEAST_GAIN, _BETTER_LEAD = 2.0, 5.0
 class _Basis(NamedTuple):
     by: tuple[str, ...]
     functions: list[Node]
+    only_for: str = ""
+    """The term that depends on nothing else, if it is too flexible to say anything of another."""
 
 
 def narrowed(standing: Standing, sample: Sample, lead: Account, looks: int) -> Account:
@@ -66,18 +68,20 @@ def _changes(standing: Standing, sample: Sample, account: Account) -> Iterator[F
             size = number(float(np.max(abs(np.nan_to_num(values[name])))) or 1.0)
             nudges |= {_change(name, trees[name], unit, number(NUDGE)): (name, unit) for unit in (trees[name], size)}
     harmless, found = standing.harmless(list(nudges), *sample.outputs), []
-    bases = {basis.by: basis for basis in _bases(standing, sample, account)}
-    columns = {
-        by: np.transpose([values.of(each) + 0 * residuals for each in basis.functions]) for by, basis in bases.items()
-    }
+    bases = [
+        (basis, np.transpose([values.of(each) + 0 * residuals for each in basis.functions]))
+        for basis in _bases(standing, sample, account)
+    ]
     for nudge, slope in zip(harmless, effects(sample, account, harmless) / NUDGE, strict=True):
         name, unit = nudges[nudge]
-        for by in bases if np.any(slope) else ():
-            if by[0] in standing.case.inputs or by[0] in trees[name].uses:
-                matrix = np.nan_to_num(columns[by] * slope[:, None], posinf=0.0, neginf=0.0)
+        for basis, columns in bases if np.any(slope) else ():
+            if basis.only_for == name or (
+                not basis.only_for and basis.by[0] in {*standing.case.inputs, *trees[name].uses}
+            ):
+                matrix = np.nan_to_num(columns * slope[:, None], posinf=0.0, neginf=0.0)
                 amounts = np.linalg.lstsq(matrix, -residuals, rcond=1e-9)[0]
                 left = np.linalg.norm(residuals + matrix @ amounts) * (1 + 0.02 * len(amounts))
-                found.append((left, name, unit, bases[by], amounts))
+                found.append((left, name, unit, basis, amounts))
     for left, name, unit, basis, amounts in sorted(found, key=lambda each: each[0])[:_MOST_TRIED]:
         if left * _LEAST_GAIN < np.linalg.norm(residuals):
             series = total(*map(product, map(unknown, amounts), basis.functions))
@@ -114,4 +118,10 @@ def _bases(standing: Standing, sample: Sample, account: Account) -> Iterator[_Ba
             bases.append(
                 _Basis(("Fz", *by), [product(wave, each) for each in factors for wave in waves("Fz", _DEGREE_IN_LAWS)])
             )
+    for name in (name for name in scaled if name not in case.inputs):
+        for variables in (case.inputs.keys() & upstream(trees, [name]), trees[name].uses):
+            if len(by := [each for each in scaled if each in variables]) == 2:
+                first, second = (waves(each, _DEGREE_OF_TWO) for each in by)
+                functions = [product(x, y) for order, x in enumerate(first) for y in second[: len(second) - order]]
+                bases.append(_Basis(tuple(by), functions, name))
     return (basis for basis in bases if len(sample) >= _VALUES_PER_UNKNOWN * len(basis.functions))

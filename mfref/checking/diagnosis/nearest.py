@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mfref.checking.diagnosis import pursuit
-from mfref.checking.diagnosis.case import Sample
+from mfref.checking.diagnosis.case import Sample, spread
 from mfref.checking.diagnosis.conventions import KINDS
-from mfref.checking.diagnosis.effects import effects, fitted, slopes
+from mfref.checking.diagnosis.effects import effects, fitted, misses_of_pairs, slopes
 from mfref.checking.diagnosis.faults import Account, Fault
-from mfref.checking.diagnosis.standing import Move, Standing, misfit
+from mfref.checking.diagnosis.standing import Move, Standing
 from mfref.checking.diagnosis.trees import Node
 from mfref.checking.points import Array
 
@@ -23,6 +23,8 @@ _THRIFT = (20, 4, 1)
 _ENOUGH_ACCOUNTS = 4
 _ALMOST = 30.0
 _GUESSES = 5
+_LOOKS_FOR_PAIRS = (0, 1)
+_GROSS, _MOST_PAIRED, _ROWS_OF_PAIRS, _PAIRS = 0.03, 700, 6, 30
 
 
 def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks: int) -> Account:
@@ -36,7 +38,8 @@ def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks
         scan = _Scan(standing, sample, account, last_resorts=look % 2 == 1)
         if not (through := through or scan.lenses):
             break
-        for proposal in itertools.chain(() if look else starts, scan.proposals()):
+        paired = scan.pairs() if look in _LOOKS_FOR_PAIRS and not holding else ()
+        for proposal in itertools.chain(() if look else starts, scan.proposals(), paired):
             if (key := frozenset(proposal.faults)) in tried:
                 continue
             proposal = fitted(sample, proposal, _new_unknowns(standing, proposal))
@@ -45,9 +48,10 @@ def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks
             tried[key] = pursuit.badness(residuals, through), proposal
             if np.all(abs(residuals) <= 1):
                 tried[key] = np.inf, proposal
-                if standing.keeps(proposal := standing.pruned(sample, proposal), but=sample.outputs[0]):
+                if standing.keeps(proposal := standing.pruned(sample, proposal), *sample.outputs, closed_only=True):
                     holding.append(proposal)
-                    if proposal.cost <= standing.account.cost + _PLAINLY_RIGHT or len(holding) % _ENOUGH_ACCOUNTS == 0:
+                    is_plain = proposal.cost <= standing.account.cost + _PLAINLY_RIGHT
+                    if is_plain or len(holding) % _ENOUGH_ACCOUNTS == 0:
                         break
         # Fitted numbers can stand in for plainer faults, so an account that needs several is not taken at once.
         if holding and (not (doubts := doubts - 1) or any(_is_plain(standing, each) for each in holding)):
@@ -61,7 +65,7 @@ def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks
         account = min(waiting.values(), key=lambda each: each[0] + price * each[1].cost)[1]
         looked.add(frozenset(account.faults))
     if holding:
-        return min(holding, key=lambda each: each.cost + misfit(sample, each))
+        return min(holding, key=lambda each: standing.unlikeliness(sample, each))
     return min(tried.values(), key=lambda each: each[0] + 2 * pursuit.PRICE * each[1].cost, default=(0, starts[0]))[1]
 
 
@@ -82,7 +86,7 @@ class _Scan:
 
     def __init__(self, standing: Standing, sample: Sample, account: Account, *, last_resorts: bool) -> None:
         standing.scans += 1
-        self.account, (name,) = account, sample.outputs
+        self.sample, self.account, (name,) = sample, account, sample.outputs
         self.faults = faults = standing.possible(account, name, last_resorts=last_resorts)
         rows, self.residuals = effects(sample, account, faults), sample.residuals(account)
         self.undoing = [Move(dropped=(fault,)) for fault in standing.loose(account)]
@@ -114,6 +118,22 @@ class _Scan:
         for fault in (self.faults[guessed[index]] for index in np.argsort(left)):
             best.setdefault(fault.term, fault)
         yield from (self.account.but([fault]) for fault in list(best.values())[:_GUESSES])
+
+    def pairs(self) -> Iterator[Account]:
+        """Gross faults do not add up, and hide each other. So each pair of them is computed, at a few points."""
+        sample, (name,) = self.sample, self.sample.outputs
+        gross = _GROSS * sample.taken(sample.case.scale) / sample.tolerance
+        is_gross = np.mean(abs(self.every.rows[: len(self.faults)]) > gross, axis=1) > 0.2
+        cheapest = (self.faults[index] for index in self.kept if index < len(self.faults) and is_gross[index])
+        faults = [fault for fault in cheapest if not fault.unknowns][:_MOST_PAIRED]
+        wrong = np.zeros_like(sample.case.usable[name])
+        wrong[sample.rows] = abs(self.residuals) > gross
+        if faults and wrong.sum() >= _ROWS_OF_PAIRS:
+            few = Sample(sample.case, {name: spread(wrong, _ROWS_OF_PAIRS)})
+            costs = np.array([fault.cost for fault in faults])
+            scores = misses_of_pairs(few, self.account, faults) + 3 * pursuit.PRICE * (costs + costs[:, None])
+            for pair in zip(*np.unravel_index(np.argsort(scores, axis=None)[:_PAIRS], scores.shape), strict=True):
+                yield self.account.but(faults[index] for index in pair)
 
     def _move(self, index: int, amount: float) -> Move:
         if index >= len(self.faults):

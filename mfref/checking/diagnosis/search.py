@@ -26,6 +26,8 @@ _MOST_AT_ONCE = 10
 _RESAMPLINGS = 3
 _GROSS = 0.02
 _TWO_COMMON_SLIPS = 2.0
+# A value that is wrong by so many tolerances is not matched by chance, even if it is the only one.
+_NO_CHANCE = 1e5
 # How many times more than all that is left a fault must account for, without and with a fitted number:
 # where its stage is reproduced but the fault is tiny, and where the stage is not reproduced.
 _ABOVE_NOISE, _CONVINCING = (3.0, 8.0), (25.0, 200.0)
@@ -100,7 +102,7 @@ class Search(Standing):
         found = self.refitted(whole, found)
         is_exact = not self.wrong(found, name, rows).any()
         proven = self._beyond_doubt(whole, self.pruned(whole, found) if is_exact else found, is_exact=is_exact)
-        if self.keeps(proven) and self._is_supported(proven, name, rows):
+        if self.keeps(proven, closed_only=is_exact) and self._is_supported(proven, name, rows):
             self.account = proven
         if self.wrong(self.account, name, rows, case.near).any():
             if self.open.setdefault(name, stage) is stage:
@@ -186,4 +188,6 @@ class Search(Standing):
         if all(fault.kind in KINDS for fault in new) and sum(fault.cost for fault in new) <= _TWO_COMMON_SLIPS:
             return True
         unknowns = sum(max(1, len(fault.unknowns)) for fault in new)
-        return bool(rows.sum() >= 2 + 4 * unknowns and self.wrong(self.account, name, rows).sum() >= 2)
+        off = abs(self.case.errors(self.account)[name] / self.allowed[name])[rows]
+        is_sharp = off.max() > _NO_CHANCE and len(new) == 1 and not new[0].unknowns
+        return bool(rows.sum() >= 2 + 4 * unknowns and (is_sharp or np.sum(off > 1) >= 2))

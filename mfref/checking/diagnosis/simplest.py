@@ -1,7 +1,6 @@
 """Of the accounts that reproduce the same values, the one that somebody most likely typed."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.standing import Move, Standing, misfit
 
 _ROWS = 40
-_MOST_TRIED, _MOST_EQUIVALENTS = 16, 8
+_MOST_TRIED, _MOST_EQUIVALENTS = 16, 12
 # In `misfit`, a fit that is nearly three times worse.
 _AS_GOOD = 1.5
 
@@ -36,7 +35,7 @@ def simplify(standing: Standing, fault: Fault, name: str) -> None:
             local = [each for term in sorted(terms) for each in standing.catalogue.of_symbol(account.graph, term)]
             options += _replacements(standing, sample, [fault, partner], local)
     misfits = {each: misfit(sample, each) for _, each in options}
-    best, standing.account = min(options, key=lambda option: round(option[1].cost + misfits[option[1]], 2))
+    best, standing.account = min(options, key=lambda option: round(standing.unlikeliness(sample, option[1]), 2))
     distinct: dict[object, Move] = {}
     for other, each in sorted(options, key=lambda option: option[0].cost):
         is_like = len(each.faults) == len(standing.account.faults) and set(each.faults) ^ set(
@@ -80,12 +79,22 @@ def _replacements(
     # Before its number is fitted, a fault only has to come near.
     nearing = np.flatnonzero(fits & (left < (1.0 if len(old) > 1 else 0.6) * np.linalg.norm(error)))
     scores = np.log(left / np.linalg.norm(error) + 0.03) + 2 * np.array([each.cost for each in faults])
-    chosen = (sorted(each, key=scores.__getitem__)[:_MOST_TRIED] for each in (plain, nearing))
-    for index in itertools.chain(*chosen):
+    for index in (
+        *_varied(faults, plain[np.argsort(scores[plain])]),
+        *_varied(faults, nearing[np.argsort(scores[nearing])]),
+    ):
         account = start.but([faults[index]], numbers=faults[index].moved(amounts[index]))
         account = standing.refitted(sample, account, 8)
-        if sample.holds(account) and standing.keeps(account):
+        if sample.holds(account) and standing.keeps(account, closed_only=True):
             yield faults[index], account
+
+
+def _varied(faults: Sequence[Fault], ranked: Iterable[int]) -> list[int]:
+    """The first of these, with no more than two of any term."""
+    of_term: dict[str | None, list[int]] = {}
+    for index in (ranked := list(ranked)):
+        of_term.setdefault(faults[index].term, []).append(index)
+    return [index for index in ranked if index in of_term[faults[index].term][:2]][:_MOST_TRIED]
 
 
 def drop_unneeded(standing: Standing) -> None:

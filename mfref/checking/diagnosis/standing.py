@@ -19,6 +19,7 @@ ROWS = 120
 FEWEST_VALUES = 6
 """Fewer can show a unit or a sign, but nothing else."""
 _WITNESSES = 32
+_PRICE_OF_HARM = 3.0
 
 
 class Move(NamedTuple):
@@ -50,15 +51,21 @@ class Standing:
     def wrong(self, account: Account, name: str, rows: Mask, tolerance: Points | None = None) -> Mask:
         return rows & (abs(self.case.errors(account)[name]) > (tolerance or self.allowed)[name])
 
-    def keeps(self, account: Account, but: str = "") -> bool:
+    def keeps(self, account: Account, but: str = "", *, closed_only: bool = False) -> bool:
         """Whether all that was reproduced still is, and what was not is no further off."""
         errors = self.case.errors(account)
         for name, rows in self._seen.items():
             if name != but and rows.any():
                 off = abs(errors[name][rows]) / self.allowed[name][rows]
-                if np.any(off[self.closed[name][rows]] > 1) or _distance(off) > self._distances.get(name, np.inf):
+                is_further = not closed_only and _distance(off) > self._distances.get(name, np.inf)
+                if is_further or np.any(off[self.closed[name][rows]] > 1):
                     return False
         return True
+
+    def unlikeliness(self, sample: Sample, account: Account) -> float:
+        """Of an account that holds. A true fault can take an output that is not understood further off, but seldom."""
+        is_harmful = bool(self._distances) and not self.keeps(account, *sample.outputs)
+        return account.cost + misfit(sample, account) + _PRICE_OF_HARM * is_harmful
 
     def sample(
         self, name: str, rows: Mask, account: Account, count: int = ROWS, tolerance: Points | None = None

@@ -32,6 +32,11 @@ class Told:
     """With these the check allows for it."""
     values: dict[str, float] = field(default_factory=dict)
 
+    @property
+    def equation(self) -> str:
+        """Where the reader will look: a coefficient is followed by the equation that uses it."""
+        return self.terms[self.kind == "coefficient" and len(self.terms) > 1]
+
 
 class Teller:
     def __init__(self, case: Case, account: Account) -> None:
