@@ -1,7 +1,9 @@
 """Names the faults that reproduce a candidate. docs/architecture.md explains the method."""
 
+import gc
 import itertools
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,7 +20,10 @@ _MOST_POINTS, _OF_EACH_KIND = 2500, 200
 
 def diagnose(comparison: Comparison, probes: Sequence[Probe] = ()) -> Diagnosis:
     # The matrices are small, so threads of linear algebra would only wait for each other.
-    with np.errstate(all="ignore"), threadpool_limits(1):
+    with np.errstate(all="ignore"), threadpool_limits(1), ExitStack() as stack:
+        # The catalogue is half a million objects that all stay, and Python would look through them again and again.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(50_000)
         if len(comparison.evidence) <= _MOST_POINTS:
             return Findings(search := _searched(comparison, probes), search.case).diagnosis()
         rows = _of_each_kind(comparison)

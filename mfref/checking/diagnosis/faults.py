@@ -34,6 +34,8 @@ class Fault:
 
     @cached_property
     def unknowns(self) -> tuple[Node, ...]:
+        if not any(isinstance(used, Node) for used in self.uses):
+            return ()
         new = (part for places in self.changes.values() for node in places.values() for part in node.parts())
         return tuple(dict.fromkeys(part for part in new if part.op == "unknown"))
 

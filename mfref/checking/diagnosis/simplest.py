@@ -13,6 +13,8 @@ _ROWS = 40
 _MOST_TRIED, _MOST_EQUIVALENTS = 16, 12
 # In `misfit`, a fit that is nearly three times worse.
 _AS_GOOD = 1.5
+# A fault that costs this much more than another is not worth naming as its equivalent.
+_FAR_FETCHED = 1.25
 
 
 def simplify(standing: Standing, fault: Fault, name: str) -> None:
@@ -62,11 +64,14 @@ def _replacements(
 ) -> Iterator[tuple[Fault, Account]]:
     start = standing.account.but(dropped=old)
     # Within a user's wide tolerance, a plain fault may hold where a fitted one is the truth.
-    has_number = any(fault.unknowns for fault in old) or bool(standing.case.own.evidence.allowed)
+    is_wide = bool(standing.case.own.evidence.allowed)
+    has_number, dearest = is_wide or any(each.unknowns for each in old), sum(each.cost for each in old) + _FAR_FETCHED
     faults = [
         each
         for each in faults
-        if each not in standing.account.faults and not each.is_last_resort and (has_number or not each.unknowns)
+        if (is_wide or each.cost < dearest)
+        and (has_number or not each.unknowns)
+        and not (each.is_last_resort or each in standing.account.faults)
     ]
     rows, error = effects(sample, start, faults), sample.residuals(start)
     free, fits = (

@@ -11,6 +11,7 @@ from sympy import Expr
 
 ANYTHING = object()
 """What a computed node uses."""
+_NOTHING = frozenset[Any]()
 _LEVELS = {"Add": 0, "Mul": 1, "Pow": 2}
 _NAMES = {"Abs": "abs", "Min": "min", "Max": "max"}
 
@@ -26,15 +27,15 @@ class Node:
 
     def __init__(self, op: str, args: tuple["Node", ...] = (), value: Any = None) -> None:
         self.op, self.args, self.value = op, args, value
-
-    @cached_property
-    def uses(self) -> frozenset[Any]:
+        self.uses: frozenset[Any] = args[0].uses if args else _NOTHING
         """The names of its symbols, and its unknowns."""
-        if self.op == "computed":
-            return frozenset([ANYTHING])
-        if self.op in ("symbol", "unknown"):
-            return frozenset([self.value if self.op == "symbol" else self])
-        return frozenset().union(*(argument.uses for argument in self.args)) - {self.op == "root" and self.value}
+        for argument in args[1:]:
+            if not argument.uses <= self.uses:
+                self.uses = self.uses | argument.uses if self.uses else argument.uses
+        if op in ("symbol", "unknown", "computed"):
+            self.uses = frozenset([value if op == "symbol" else self if op == "unknown" else ANYTHING])
+        elif op == "root":
+            self.uses -= {value}
 
     @cached_property
     def constant(self) -> np.float64:
