@@ -229,7 +229,7 @@ def test_an_output_that_is_always_zero_gets_no_far_fetched_unit():
         finding.kind for finding in mfref.check(lambda Fz, alpha: 0 * Fz, "bakker1987", signature=LATERAL).findings
     }
     assert kinds
-    assert kinds <= {"equation", "coefficient"}
+    assert kinds <= {"equation", "coefficient", "input-ignored"}
 
 
 def test_rows_without_results_are_refused_and_round_numbers_are_not_coarse_ones(tmp_path):

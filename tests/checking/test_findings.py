@@ -172,3 +172,34 @@ def test_slip_over_wheel_speed_is_named():
     (finding,) = causes(mfref.check(CASES / "slip_over_wheel_speed.csv", "mf61-example"))
     assert finding.terms[0] == "kappa"
     assert "slip is defined over wheel speed" in finding.message
+
+
+def named(report):
+    return {term for finding in report.findings if finding.kind != "unexplained" for term in finding.terms}
+
+
+@pytest.mark.slow
+def test_two_gross_faults_in_one_curve_are_both_named(tmp_path):
+    edits = ("Cx = k.b0", "Cx = 2 * k.b0", "arctan(Bx * kappa - Ex", "arctan(-Bx * kappa - Ex")
+    report = checked(planted("pair", "bakker", "", "", *edits), tmp_path)
+    assert named(report) >= {"Cx", "Fx0"}
+    assert len(causes(report)) == 2
+
+
+@pytest.mark.slow
+def test_a_fault_that_one_force_proves_is_named_though_it_takes_the_other_further_off(tmp_path):
+    edits = ("(p - k.NOMPRES)", "(p + k.NOMPRES)", "1 + k.PPY1 * dpi", "1 - k.PPY1 * dpi", "k.PPY5 * dpi", "k.PPY5")
+    assert named(checked(edited(*edits), tmp_path)) >= {"dpi", "Kya", "Kyg0"}
+
+
+@pytest.mark.slow
+def test_each_equation_that_could_hold_a_wrong_sign_is_named(tmp_path):
+    report = checked(edited("Gyk * Fy0 + SVyk", "Gyk * Fy0 - SVyk"), tmp_path)
+    assert len(causes(report)) == 1
+    assert named(report) >= {"DVyk", "SVyk", "Fy"}
+
+
+@pytest.mark.slow
+def test_one_of_two_calls_of_the_formula_can_have_a_wrong_argument(tmp_path):
+    report = checked(edited("theta(Byk, k.RCY1, Eyk, SHyk)", "theta(Byk, k.RCY1, Eyk, k.RHY1)"), tmp_path)
+    assert [each.terms[:3] for each in causes(report)] == [("Gyk", "SHyk", "RHY1")]

@@ -98,14 +98,10 @@ class Findings:
                 *(each.terms[0] for each in (*rivals, *unlikely)),
                 *terms,
             ]
-        shown = {each.equation for each in (told, *rivals)}
-        others = _first([each.equation for each in unlikely if each.equation not in shown])
-        also = f"\nA less likely change of {' or '.join(others)} gives the same values." * bool(
-            others and nature == "fault"
-        )
-        first = Finding(
-            told.kind, _first(terms), told.message + also, told.values, False, tuple(effects), effect, nature
-        )
+        shown, message = {each.equation for each in (told, *rivals)}, told.message
+        if nature == "fault" and (others := _first([each.equation for each in unlikely if each.equation not in shown])):
+            message += f"\nA less likely change of any one of these gives the same values: {', '.join(others)}."
+        first = Finding(told.kind, _first(terms), message, told.values, False, tuple(effects), effect, nature)
         alternatives = [
             replace(
                 first,

@@ -120,8 +120,8 @@ def _bases(standing: Standing, sample: Sample, account: Account) -> Iterator[_Ba
             )
     for name in (name for name in scaled if name not in case.inputs):
         for variables in (case.inputs.keys() & upstream(trees, [name]), trees[name].uses):
-            if len(by := [each for each in scaled if each in variables]) == 2:
+            if len(by := tuple(each for each in scaled if each in variables)) == 2:
                 first, second = (waves(each, _DEGREE_OF_TWO) for each in by)
                 functions = [product(x, y) for order, x in enumerate(first) for y in second[: len(second) - order]]
-                bases.append(_Basis(tuple(by), functions, name))
+                bases.append(_Basis(by, functions, name))
     return (basis for basis in bases if len(sample) >= _VALUES_PER_UNKNOWN * len(basis.functions))
