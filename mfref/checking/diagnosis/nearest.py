@@ -23,7 +23,8 @@ _THRIFT = (20, 4, 1)
 _ENOUGH_ACCOUNTS = 4
 _ALMOST = 30.0
 _GUESSES = 5
-_LOOKS_FOR_PAIRS = (0, 1)
+_LOOKS_PER_PAIRING = 4
+# Faults that move values by this share of the peak are tried in pairs: half a million of them take about two scans' time.
 _GROSS, _MOST_PAIRED, _ROWS_OF_PAIRS, _PAIRS = 0.03, 700, 6, 30
 
 
@@ -38,7 +39,7 @@ def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks
         scan = _Scan(standing, sample, account, last_resorts=look % 2 == 1)
         if not (through := through or scan.lenses):
             break
-        paired = scan.pairs() if look in _LOOKS_FOR_PAIRS and not holding else ()
+        paired = scan.pairs() if look < looks // _LOOKS_PER_PAIRING and not holding else ()
         for proposal in itertools.chain(() if look else starts, scan.proposals(), paired):
             if (key := frozenset(proposal.faults)) in tried:
                 continue

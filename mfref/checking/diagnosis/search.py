@@ -131,7 +131,8 @@ class Search(Standing):
         if is_near:
             looks = _LOOKS_WHEN_NEAR
         else:
-            looks = _LOOKS_AFTER_FAILURE if name in self.open or self.scans > _PATIENCE else _LOOKS
+            is_unpromising = name in self.open or sum(map(self._is_hopeless, self.open)) > 1 or self.scans > _PATIENCE
+            looks = _LOOKS_AFTER_FAILURE if is_unpromising else _LOOKS
         lead = self.leads.get(name, self.account)
         starts = [self.account, self.account.but(lead.faults, numbers={**lead.numbers, **self.account.numbers})]
         if not is_near:
