@@ -48,9 +48,8 @@ def of_table(table: Table, si_factors: Mapping[str, float]) -> tuple[Precision, 
     shown, hidden = dict(printing), dict(printing)
     for name, values in inputs.items():
         # Even 4000 may have lost digits past the most that the table has. But 4, 5, 90 is not a table of two digits.
-        last_digit = 0.5 * 10 ** (
-            np.floor(np.log10(np.where(values == 0, abs(values).max(), abs(values)))) + 1 - digits
-        )
+        sizes = np.where(values == 0, abs(values).max(), abs(values))
+        last_digit = 0.5 * 10 ** (np.floor(np.log10(sizes)) + 1 - digits)
         shown[name] = np.minimum(printing[name], last_digit if digits >= 4 else 0.0)
         in_radians = INPUTS[name].si == "rad" and si_factors[name] == 1
         if _is_chosen(values, printing[name], is_grid=is_grid, in_radians=in_radians):
@@ -78,19 +77,25 @@ def _digits(values: Array) -> int:
 
 def _is_single(values: Array) -> bool:
     values = values[np.isfinite(values)]
-    return bool(np.allclose(values.astype(np.float32), values, rtol=1e-15, atol=0) and np.any(values % 0.25))
+    is_single = (np.allclose(each.astype(np.float32), each, rtol=1e-15, atol=0) for each in (values[:100], values))
+    return all(is_single) and bool(np.any(values % 0.25))
 
 
 def _is_grid(inputs: Points, outputs: Points) -> bool:
     """Whether someone laid the rows out, as against a time history or scattered points."""
-    table = np.transpose(list(inputs.values())) + 0.0
-    distinct, first, group = np.unique(table, axis=0, return_index=True, return_inverse=True)
-    # Rows that read alike and give different results had inputs that differed before they were printed.
-    unlike = np.any([abs(values - values[first][group.ravel()]) > 0 for values in outputs.values()], axis=0)
-    if np.count_nonzero(unlike) >= max(2, len(table) / 500):
-        return False
-    counts = [len(np.unique(values)) for values in inputs.values()]
-    if len(distinct) == np.prod(counts, dtype=float):  # every combination, in whatever order
+    table, levels = np.transpose(list(inputs.values())), [np.unique(values) for values in inputs.values()]
+    counts = [len(each) for each in levels]
+    distinct = len(table)
+    if max(counts) < len(table):
+        group = np.zeros(len(table), dtype=np.intp)
+        for values, own in zip(inputs.values(), levels, strict=True):
+            _, first, group = np.unique(group * len(own) + own.searchsorted(values), True, True)
+        distinct = len(first)
+        # Rows that read alike and give different results had inputs that differed before they were printed.
+        unlike = np.any([abs(values - values[first][group]) > 0 for values in outputs.values()], axis=0)
+        if np.count_nonzero(unlike) >= max(2, len(table) / 500):
+            return False
+    if distinct == np.prod(counts, dtype=float):  # every combination, in whatever order
         return True
     wanders = any(
         count > max(3, len(table) / 2) and _digits(values) > _SHORT
@@ -104,6 +109,8 @@ def _is_grid(inputs: Points, outputs: Points) -> bool:
 
 def _is_chosen(values: Array, printing: Array, *, is_grid: bool, in_radians: bool) -> bool:
     """Whether an input's values are exactly those that someone chose, however few digits they have."""
+    if not printing.any():
+        return True
     sizes, first = np.unique(abs(values), return_index=True)
     sizes, errors = sizes[sizes > 0], printing[first][sizes > 0]
     if not errors.any():

@@ -225,11 +225,12 @@ def reduces_to_pure(tyre: Behaviour, output: str) -> Iterator[Breach]:
     if (other := curve.other_slip.name) not in tyre.inputs:
         raise Skip(f"the candidate has no {other}")
     inputs, crossing = tyre.inputs, abs(tyre.inputs[other])
-    rest = list(zip(*(column.tolist() for name, column in inputs.items() if name != other), strict=True))
-    in_pure_slip = {rest[row]: values[row] for row in np.flatnonzero(crossing == 0).tolist()} if rest else {}
+    rest = [column for name, column in inputs.items() if name != other]
     pure = np.full(len(tyre), np.nan)
-    for row in np.flatnonzero((crossing > 0) & (crossing <= _NEARLY_ZERO) & bool(rest)).tolist():
-        pure[row] = in_pure_slip.get(rest[row], np.nan)
+    if rest and len(nearly := np.flatnonzero((crossing > 0) & (crossing <= _NEARLY_ZERO))):
+        exactly = np.flatnonzero((crossing == 0) & np.all([np.isin(x, x[nearly]) for x in rest], axis=0))
+        in_pure_slip = {tuple(x[row] for x in rest): values[row] for row in exactly}
+        pure[nearly] = [in_pure_slip.get(tuple(x[row] for x in rest), np.nan) for row in nearly]
     # From MF 5.2 on, Mz also holds Fx on an arm, and a side force without camber.
     if curve.output.name in tyre.outputs and output != "Mz":
         pure = np.where((crossing == 0) & (tyre.held["gamma"] == 0), tyre.outputs[curve.output.name], pure)
@@ -249,7 +250,10 @@ def friction_ellipse(tyre: Behaviour, output: str) -> Iterator[Breach]:
     for name in ("Fx", "Fy"):
         peaks = np.full(len(tyre), np.nan)
         for sweep in (each for each in tyre.sweeps(name) if each.odd_part[0][-1] > 2 * SMALL_SLIP):
-            alike = np.all([held[key] == held[key][sweep.rows[0]] for key in held if key not in SLIPS], axis=0)
+            first, *others = (held[key] for key in sorted(held, key=lambda key: key != "Fz") if key not in SLIPS)
+            alike = np.flatnonzero(first == first[sweep.rows[0]])
+            for column in others:
+                alike = alike[column[alike] == column[sweep.rows[0]]]
             peaks[alike] = sweep.peak + tyre.margin(name)
         shares.append(tyre.outputs[name] / peaks)
     reach = np.hypot(*shares)

@@ -56,15 +56,19 @@ class Delimited:
         return f"{self.where} line {line}"
 
     @cached_property
-    def _lines(self) -> list[str]:
-        """By their numbers."""
-        return ["", *self._text.split("\n")]
+    def _line_ends(self) -> NDArray[np.intp]:
+        """Where each line ends, by its number."""
+        ends = [np.array([-1])]
+        for start in range(0, len(self._text), _BATCH_LENGTH):
+            one_byte_each = self._text[start : start + _BATCH_LENGTH].encode("latin-1", "replace")
+            ends.append(start + np.flatnonzero(np.frombuffer(one_byte_each, np.uint8) == ord("\n")))
+        return np.concatenate([*ends, [len(self._text)]])
 
     def cells(self, places: Iterable[tuple[int, int]]) -> Iterator[Cell]:
-        lines = self._lines
+        ends = self._line_ends
         for number, column in places:
-            following = ((later, lines[later]) for later in range(number + 1, len(lines)))
-            yield Row(number, self._split(number, lines[number], following)).at(column)
+            lines = ((at, self._text[ends[at - 1] + 1 : ends[at]]) for at in range(number, len(ends)))
+            yield Row(number, self._split(*next(lines), lines)).at(column)
 
     def rows(self, after: int = 0) -> Iterator[Row]:
         return (row for piece in self._pieces(after) for row in self._rows(*piece))
