@@ -13,7 +13,7 @@ class UnitError(MfrefError, ValueError):
 
 
 class RangeError(MfrefError, ValueError):
-    """A value can only be a slip of the unit or sign, or the model has no answer there."""
+    """A value can only be a mistake of unit or sign, or the model has no answer there."""
 
 
 class UsageError(MfrefError, ValueError):

@@ -62,7 +62,7 @@ def coverage(
     values_of = {key: stated[key] for key in tyre.version.coefficients.values() if key in reaching and key in stated}
     values_of = {key: value for key, value in values_of.items() if key.name not in varied}
     neutral = [key for key, value in values_of.items() if value in (0, key.neutral)]
-    active = {key: value for key, value in values_of.items() if key not in neutral}
+    active = {key: value for key, value in values_of.items() if value not in (0, key.neutral)}
     hidden = _hidden(comparison, np.where(compared, tolerance, np.inf), np.flatnonzero(rows), active)
     return Coverage(ranges, tuple(regions), tuple(map(str, neutral)), tuple(map(str, hidden)), refused)
 
@@ -101,10 +101,10 @@ def _hidden(
     shuffled = np.random.default_rng(0).permutation(rows)
     for count in _SAMPLES:
         if hidden:
-            sample = shuffled[:count]
+            sample, left = shuffled[:count], set(hidden)
             # One row of trials for each coefficient that has not shown yet.
             trials = [
-                value * np.array([[1 - _TRIAL_ERROR * (key == tried)] for tried in hidden]) if key in hidden else value
+                value * np.array([[1 - _TRIAL_ERROR * (key is tried)] for tried in hidden]) if key in left else value
                 for key, value in values.items()
             ]
             moved = np.array(function(*(column[sample] for column in inputs.values()), *trials))

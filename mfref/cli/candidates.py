@@ -9,8 +9,7 @@ import click
 from mfref.checking import TIMEOUT
 from mfref.checking.candidates import CFunction, Fmu, OctaveFunction, Program, PythonFile
 from mfref.cli.options import Command, input_options, pairs, table_options
-from mfref.cli.ranges import range_option, typed_ranges
-from mfref.cli.sweeps import single_values
+from mfref.cli.sweeps import range_option, single_values, typed_ranges
 from mfref.errors import UsageError
 from mfref.models.common import INPUTS
 from mfref.units.gate import Typed

@@ -10,8 +10,7 @@ from mfref.checking.reports.text import render
 from mfref.cli import WRONG
 from mfref.cli.candidates import Request, candidate_options
 from mfref.cli.options import format_option, model_option, refuse_overwriting, tyre_options, where_option
-from mfref.cli.printing import say
-from mfref.cli.progress import show_progress
+from mfref.cli.printing import say, show_progress
 from mfref.errors import UsageError
 from mfref.tyre import load_si
 

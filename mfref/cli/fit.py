@@ -1,8 +1,7 @@
 """mfref fit"""
 
 import json
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -17,7 +16,7 @@ from mfref.cli.options import (
     table_options,
     where_option,
 )
-from mfref.cli.printing import say
+from mfref.cli.printing import say, show_progress
 from mfref.cli.sweeps import typed_quantities
 from mfref.errors import UsageError
 from mfref.estimation import LOSSES
@@ -27,8 +26,6 @@ from mfref.models import NAMES
 from mfref.models.axes import AXES, SIDES
 from mfref.parameters import ParameterSet
 from mfref.tyre import load_si
-
-_QUIET_SECONDS = 2.0
 
 
 @click.command("fit")
@@ -74,7 +71,7 @@ def command(
     mfref fit tyre.par --model bakker1987 --out tyre.toml
     mfref fit cornering.mat drivebrake.mat --model mf61 --fix UNLOADED_RADIUS=0.2m --out tyre.tir
     """
-    progress = _progress()
+    progress = show_progress()
     sets = [text for text in start if "=" not in text or is_parameter_source(text)]
     if len(sets) > 1:
         raise UsageError("--start takes one set. Give single coefficients as NAME=VALUE.")
@@ -101,7 +98,7 @@ def command(
         loss=loss,
         bounded=not unbounded,
         name=Path(out).stem if out else "fitted",
-        progress=progress,
+        progress=lambda stage: progress.info("fitting %s", stage),
     )
     if out:
         result.save(out)
@@ -109,13 +106,3 @@ def command(
         click.echo(json.dumps(result.as_dict() | {"out": out}))
     else:
         say(f"{result}\n\n{f'Wrote {out}.' if out else 'Nothing was written. Add --out FILE.toml to keep the set.'}")
-
-
-def _progress() -> Callable[[str], None]:
-    began = time.monotonic()
-
-    def show(stage: str) -> None:
-        if (seconds := time.monotonic() - began) > _QUIET_SECONDS:
-            click.echo(f"{seconds:3.0f} s  Fitting {stage}", err=True)
-
-    return show

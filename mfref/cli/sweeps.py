@@ -1,14 +1,16 @@
-"""Input values as typed: 4kN, a sweep -20:20:0.5deg, or a list 2kN,4kN."""
+"""Input values as typed: 4kN, a sweep -20:20:0.5deg, a list 2kN,4kN, or a range Fz=1kN:8kN."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+import click
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import UnitError, UsageError, quoted
-from mfref.models.common import CONDITIONS
+from mfref.cli.options import pairs
+from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.models.common import CONDITIONS, INPUTS
 from mfref.units.gate import Typed
 from mfref.units.text import parse_number, si_factor, split_quantity
 
@@ -86,3 +88,29 @@ def _spaced(start: float, step: float, size: float, count: int) -> Array:
 def _check_count(count: float) -> None:
     if count > MOST_POINTS:
         raise UsageError(f"That is {count:.3g} points, and a command takes at most {MOST_POINTS:,}.")
+
+
+range_option = click.option(
+    "--range",
+    "ranges",
+    multiple=True,
+    metavar="NAME=LOW:HIGH",
+    help="Keep an input in a range: Fz=1kN:8kN; repeatable.",
+)
+
+
+def typed_ranges(listed: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """The ends in SI. As in a sweep, one unit may stand for both."""
+    spellings, found = {name.lower(): name for name in INPUTS}, {}
+    for label, text in pairs(listed, "--range").items():
+        if (name := spellings.get(label.lower())) is None:
+            raise UsageError(f"--range names {quoted(label)}, which is not an input. {suggestion(label, INPUTS)}")
+        if name in found:
+            raise UsageError(f"--range gives {name} twice.")
+        ends = [split_quantity(end) for end in text.split(":")]
+        if len(ends) != 2 or not all(number for number, _ in ends):
+            raise UsageError(f"--range {name} is {quoted(text)}. It needs two ends, as in Fz=1kN:8kN.")
+        shared = max(unit for _, unit in ends)
+        low, high = (single_values({name: [f"{number} {unit or shared}".strip()]})[name] for number, unit in ends)
+        found[name] = (low, high)
+    return found

@@ -12,7 +12,7 @@ from mfref.checking.domain import EXACT_DIGITS, Domain, usual_spans, within
 from mfref.checking.points import STATES, Points, fixed_points
 from mfref.checking.probing import FULL_SETS, Sets
 from mfref.cli.options import model_option, pairs, refuse_overwriting, tyre_options
-from mfref.cli.ranges import range_option, typed_ranges
+from mfref.cli.sweeps import range_option, typed_ranges
 from mfref.formats.files import replacing
 from mfref.formats.parameter_files import write_parameters
 from mfref.formats.tables import write_table

@@ -196,14 +196,14 @@ def _switches(setup: Setup) -> Iterator[Remark]:
 def _keys(setup: Setup) -> Iterator[Remark]:
     for key, meant in near_misses(setup.parameters).items():
         yield Remark("problem", "near-miss", (key, meant), f"{key} is not read. Was {meant} meant?")
+    used = set(setup.model.coefficients)
     for coefficient, need in setup.binding.withheld.items():
-        if coefficient in setup.model.coefficients:
+        if coefficient in used:
             yield Remark("problem", "refused", (coefficient.name,), f"Some results are refused. They need {need}.")
     unused = [
-        key for key in setup.parameters.values if setup.parameters.coefficient(key) not in setup.model.coefficients
-    ]
-    unused = [
-        key for key in unused if setup.parameters.values[key].magnitude != setup.parameters.coefficient(key).neutral
+        key
+        for key, value in setup.parameters.values.items()
+        if (coefficient := setup.parameters.coefficient(key)) not in used and value.magnitude != coefficient.neutral
     ]
     stating = {
         key.name
@@ -216,7 +216,7 @@ def _keys(setup: Setup) -> Iterator[Remark]:
 
 
 def _gaps(setup: Setup) -> Iterator[Remark]:
-    used = [name for name, coefficient in setup.version.coefficients.items() if coefficient in setup.model.coefficients]
+    used = [name for name in setup.version.coefficients if name in setup.model.symbols]
     for why in dict.fromkeys(setup.binding.filled.values()):
         if names := [name for name in used if setup.binding.filled.get(name) == why]:
             listed = ", ".join(f"{name} = {setup.binding.values[setup.version.keys[name]]:g}" for name in names)

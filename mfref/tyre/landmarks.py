@@ -1,8 +1,8 @@
 """Points of a force or moment curve: its peak, its asymptote, and the slip that gives a wanted value."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,15 @@ from sympy import sin
 from mfref.errors import RangeError, RangeWarning, UsageError, aligned
 from mfref.models import typical
 from mfref.models.common import INPUTS
-from mfref.models.curves import CURVE_OF, CURVES, X, Y, far_angle
+from mfref.models.curves import CURVE_OF, CURVES, Curve, X, Y, far_angle
 from mfref.numeric import Function
+from mfref.numeric.operations import Array
 from mfref.symbolic import Equation, Term, sgn
 from mfref.symbolic.substitution import substitute
 from mfref.tyre.formulas import Formula
 from mfref.tyre.limits import Limits, shown
 from mfref.tyre.setup import Setup
-from mfref.units.gate import Quantity, in_si, quantity, require_aligned
+from mfref.units.gate import Quantity, Registry, in_si, quantity, require_aligned
 from mfref.units.text import si_factor
 
 # At a right angle itself tan(alpha) is 1e16, and slopes are rounding noise.
@@ -36,7 +37,7 @@ class Peak(NamedTuple):
 
     slip: Quantity
     value: Quantity
-    exists: Any
+    exists: np.bool_ | NDArray[np.bool_]
 
 
 class Grip(NamedTuple):
@@ -121,17 +122,17 @@ class Landmarks:
         exists = np.isfinite(slip)
         reached = np.where(exists, slip, direction * _FURTHEST[self.slip])
         (value,) = self._function(self.value, at)(reached, *at.values())
-        if not exists.all() and self._curve():
-            value = np.where(exists, value, self._limit(direction, at))
+        if not exists.all() and (curve := self._curve()):
+            value = np.where(exists, value, self._limit(curve, direction, at))
         self._warn_beyond(f"The peak of {self.output}", reached)
         return Peak(self._as_slip(slip, kind), quantity(value[()], self.output.si, kind), exists[()])
 
     def asymptote(self, direction: int, inputs: Mapping[str, object]) -> Quantity:
-        if not self._curve():
-            pure = [curve.output.name for curve in CURVES if curve.x in self.setup.model.equations]
+        if not (curve := self._curve()):
+            pure = [each.output.name for each in CURVES if each.x in self.setup.model.equations]
             raise UsageError(f"Only a pure-slip Magic Formula curve has an asymptote: {', '.join(pure)}.")
         at, kind = self._admitted(inputs, direction)
-        return quantity(self._limit(direction, at)[()], self.output.si, kind)
+        return quantity(self._limit(curve, direction, at)[()], self.output.si, kind)
 
     def slip_for(self, wanted: object, inputs: Mapping[str, object]) -> Quantity:
         at, kind = self._admitted(inputs)
@@ -156,11 +157,11 @@ class Landmarks:
         self._warn_beyond(f"That {self.output}", np.where(low == high, 0.0, slip))
         return self._as_slip(np.where(low == high, 0.0, slip), kind)  # a lifted wheel needs no slip
 
-    def turning_point(self, direction: int, at: Mapping[str, Any]) -> Any:
+    def turning_point(self, direction: int, at: Mapping[str, Array]) -> Array:
         """The first slip on that side of zero at which the curve stops rising, in SI; infinite if there is none."""
         function, values = self._function(self.slope, at), list(at.values())
 
-        def slope(slip: Any, *rest: Any) -> Any:
+        def slope(slip: Array, *rest: Array) -> Array:
             return function(np.asarray(slip, dtype=float), *rest)[0]
 
         # In combined slip, camber thrust can make a curve dip the other way first. Pure slip says which way is up.
@@ -178,7 +179,7 @@ class Landmarks:
         found = _root(slope, np.sort([steps[turned - 1], steps[turned]], axis=0), *values)
         return np.where(turned > 0, found, direction * np.inf)
 
-    def _warn_beyond(self, what: str, slip: NDArray[np.float64]) -> None:
+    def _warn_beyond(self, what: str, slip: Array) -> None:
         if (
             slip.size
             and self.slip in self.setup.ranges
@@ -188,7 +189,7 @@ class Landmarks:
                 f"{what} lies outside the fitted range of {self.setup.name}: {excess}.", RangeWarning, stacklevel=4
             )
 
-    def _admitted(self, inputs: Mapping[str, object], direction: int = 1) -> tuple[dict[str, Any], Any]:
+    def _admitted(self, inputs: Mapping[str, object], direction: int = 1) -> tuple[dict[str, Array], Registry]:
         if self.slip in inputs:
             raise UsageError(f"{self.slip} is what is searched along, so it cannot be given.")
         if direction not in (1, -1):
@@ -196,16 +197,16 @@ class Landmarks:
         _, kind = self.value.evaluator(inputs)
         return {name: np.asarray(in_si(given, INPUTS[name].si)) for name, given in inputs.items()}, kind
 
-    def _function(self, formula: Formula, at: Mapping[str, Any]) -> Function:
+    def _function(self, formula: Formula, at: Mapping[str, Array]) -> Function:
         if (key := (formula.term, *at)) not in self._functions:
             self._functions[key] = self.setup.function([formula.term], [self.slip, *at], formula.model)
         return self._functions[key]
 
-    def _curve(self) -> Any:
+    def _curve(self) -> Curve | None:
         return next((c for c in CURVES if c.output == self.output and c.x in self.setup.model.equations), None)
 
-    def _limit(self, direction: int, at: Mapping[str, Any]) -> Any:
-        curve, model = self._curve(), self.setup.model
+    def _limit(self, curve: Curve, direction: int, at: Mapping[str, Array]) -> Array:
+        model = self.setup.model
         sign = substitute(model[curve.output], {curve.D: 0, curve.SV: 1})
         limit = Term("asymptote", curve.output.si, f"limit of {curve.output}")
         expr = sign * (curve.D * sin(far_angle(curve.C, curve.E)) * sgn(curve.B * curve.x) + curve.SV)
@@ -213,12 +214,12 @@ class Landmarks:
         # E may depend on the side, and in some variants D fades with slip.
         return function(np.array(direction * _ENDLESS[self.slip]), *at.values())[0]
 
-    def _as_slip(self, slip: Any, kind: Any) -> Quantity:
+    def _as_slip(self, slip: Array, kind: Registry) -> Quantity:
         unit = _SLIP_UNITS[self.slip]
         return quantity(slip[()] / si_factor(unit, INPUTS[self.slip].si), unit, kind)
 
 
-def _root(function: Any, bracket: Any, *arguments: Any) -> Any:
+def _root(function: Callable[..., Array], bracket: Iterable[Array], *arguments: Array) -> Array:
     from scipy.optimize.elementwise import find_root
 
     with np.errstate(all="ignore"):

@@ -52,7 +52,7 @@ class Limits:
         return (min(values), max(values)) if values else (math.nan, math.nan)
 
     def possible(self, name: str) -> Interval:
-        """Values outside this can only be a slip of the unit or sign."""
+        """Values outside this can only be a mistake of unit or sign."""
         low, high = self._widest(name)
         if name == "Fz" and not self.clips:
             return max(low, -self._greatest_load), min(high, self._greatest_load)

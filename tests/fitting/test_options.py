@@ -13,7 +13,6 @@ from fitting.fit_cases import random_rows, rmse_on, table_of
 
 import mfref
 from mfref import Q, models
-from mfref.cli import fit as fit_command
 from mfref.cli import main
 from mfref.formats.tables import write_table
 from mfref.tyre import load_si
@@ -172,10 +171,10 @@ def test_the_command_writes_a_set_and_reports(run):
 
 
 def test_json_stays_clean_while_progress_shows(run, monkeypatch):
-    monkeypatch.setattr(fit_command, "_QUIET_SECONDS", -1)
+    monkeypatch.setattr("mfref.cli.printing._QUIET_SECONDS", -1)
     done = run("rows.csv --start bakker1987 --start a2=900N/kN --fix A0=1.35 --fix b0,c0 --format json")
     report = json.loads(done.stdout)
-    assert "Fitting Fy in pure slip" in done.stderr
+    assert "fitting Fy in pure slip" in done.stderr
     assert report["coefficients"]["a0"] == {"value": 1.35, "unit": "1", "standard_error": None}
     assert report["coefficients"]["b0"]["value"] == 1.65
     assert report["coefficients"]["a2"]["value"] == pytest.approx(1011, rel=0.02)

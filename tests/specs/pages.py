@@ -13,7 +13,8 @@ from mfref.symbolic import Again, Equation, Guard, Hook, Implicit, as_written
 from mfref.symbolic.printing import aligned, as_text
 from mfref.symbolic.substitution import substitute_as_written
 from mfref.tyre import load_si
-from mfref.tyre.derivation import is_idle, stated_as_written, tidied, typeset, unguarded
+from mfref.tyre.derivation import stated_as_written, typeset
+from mfref.tyre.tidying import is_idle, tidied, unguarded
 
 MARK = "<!-- Everything below is generated from the model. -->"
 _LIMIT = (transient.coupling, transient.Fx_limit, transient.room_x, transient.room_y)

@@ -1,4 +1,4 @@
-"""The slips of unit, sign and definition that people make with each input and output."""
+"""The mistakes of unit, sign and definition that people make with each input and output."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ from mfref.units.text import si_factor, si_unit
 KINDS = ("angle-unit", "load-unit", "slip-unit", "speed-unit", "pressure-unit", "output-unit", "axes", "argument-order")
 
 
-class Slip(NamedTuple):
+class WrongUnit(NamedTuple):
     """The candidate behaves as if the value were multiplied by `factor`."""
 
     factor: float
@@ -23,10 +23,10 @@ class Slip(NamedTuple):
     cost: float
 
 
-def _mixed(*pairs: tuple[str, str], cost: float = 1.0) -> list[Slip]:
+def _mixed(*pairs: tuple[str, str], cost: float = 1.0) -> list[WrongUnit]:
     both = [ordered for pair in pairs for ordered in (pair, pair[::-1])]
     return [
-        Slip(
+        WrongUnit(
             si_factor(wanted, si_unit(wanted)) / si_factor(given, si_unit(given)),
             f"a number in {given} is taken as {wanted}",
             cost,
@@ -36,18 +36,18 @@ def _mixed(*pairs: tuple[str, str], cost: float = 1.0) -> list[Slip]:
 
 
 _ANGLES = [
-    Slip(math.pi / 180, "radians are reaching coefficients that are per degree, or are converted twice", 1),
-    Slip(180 / math.pi, "degrees are reaching coefficients that are per radian, or are converted twice", 1),
-    Slip(2 / math.pi, "the angle over 90 degrees is used as radians", 2),
+    WrongUnit(math.pi / 180, "radians are reaching coefficients that are per degree, or are converted twice", 1),
+    WrongUnit(180 / math.pi, "degrees are reaching coefficients that are per radian, or are converted twice", 1),
+    WrongUnit(2 / math.pi, "the angle over 90 degrees is used as radians", 2),
 ]
 _FORCES = [*_mixed(("N", "kN")), *_mixed(("N", "lbf"), ("N", "kgf"), cost=2)]
-_INPUT_SLIPS = {
-    "Fz": ("load-unit", [*_FORCES, *(Slip(0.981**way, "gravity is taken as 10 m/s^2", 2.5) for way in (1, -1))]),
+_INPUT_UNITS = {
+    "Fz": ("load-unit", [*_FORCES, *(WrongUnit(0.981**way, "gravity is taken as 10 m/s^2", 2.5) for way in (1, -1))]),
     "kappa": (
         "slip-unit",
         [
-            Slip(0.01, "a ratio is reaching coefficients that are per per cent", 1),
-            Slip(100, "per cent is reaching coefficients that are per unit slip", 1),
+            WrongUnit(0.01, "a ratio is reaching coefficients that are per per cent", 1),
+            WrongUnit(100, "per cent is reaching coefficients that are per unit slip", 1),
         ],
     ),
     "alpha": ("angle-unit", _ANGLES),
@@ -68,10 +68,10 @@ _OUTPUT_UNITS = {
 }
 
 
-def _scaled(name: str, kind: str, slip: Slip, graph: Graph, term: str) -> Fault:
-    size, tree = slip.factor, graph.trees[term]
-    how = f"multiplied by {size:.4g}" if size > 1 else f"divided by {1 / size:.4g}"
-    return Fault(kind, slip.cost, {term: {tree: product(number(size), tree)}}, f"{name} is {how}: {slip.why}")
+def _scaled(name: str, kind: str, wrong: WrongUnit, graph: Graph, term: str) -> Fault:
+    factor, tree = wrong.factor, graph.trees[term]
+    how = f"multiplied by {factor:.4g}" if factor > 1 else f"divided by {1 / factor:.4g}"
+    return Fault(kind, wrong.cost, {term: {tree: product(number(factor), tree)}}, f"{name} is {how}: {wrong.why}")
 
 
 def of_input(graph: Graph, name: str, largest: float) -> Iterator[Fault]:
@@ -81,8 +81,8 @@ def of_input(graph: Graph, name: str, largest: float) -> Iterator[Fault]:
     def fault(kind: str, cost: float, new: Node, why: str = "") -> Fault:
         return Fault(kind, cost, {name: {tree: new}}, why)
 
-    kind, slips = _INPUT_SLIPS[name]
-    yield from (_scaled(name, kind, slip, graph, name) for slip in slips)
+    kind, units = _INPUT_UNITS[name]
+    yield from (_scaled(name, kind, wrong, graph, name) for wrong in units)
     if name not in ("mu", "p", "Vx"):
         yield fault("axes", 1.2, negated(tree))
         yield fault("equation", 2.0, call("Abs", tree), "its sign is lost")
@@ -110,8 +110,8 @@ def of_input(graph: Graph, name: str, largest: float) -> Iterator[Fault]:
 def of_output(graph: Graph, name: str) -> Iterator[Fault]:
     tree = graph.trees[term := result(name)]
     yield Fault("axes", 0.9, {term: {tree: negated(tree)}})
-    for slip in _mixed(*_OUTPUT_UNITS.get(graph.symbols[name].si, ()), cost=1.6):
-        yield _scaled(name, "output-unit", slip._replace(factor=1 / slip.factor), graph, term)
+    for wrong in _mixed(*_OUTPUT_UNITS.get(graph.symbols[name].si, ()), cost=1.6):
+        yield _scaled(name, "output-unit", wrong._replace(factor=1 / wrong.factor), graph, term)
 
 
 def exchanges(graph: Graph, sizes: dict[str, float]) -> Iterator[Fault]:

@@ -35,7 +35,7 @@ GUARD = "a guard against division by zero is added"
 _SMOOTH = ("sin", "cos", "tan", "atan", "tanh")
 _SIGNED = ("kappa", "alpha", "gamma")
 _WITHOUT = {"gamma": "is taken at zero camber", "kappa": "is taken at kappa = 0", "alpha": "is taken at alpha = 0"}
-# What slips of the unit, and a few of the pen, multiply a number by.
+# What wrong units, and a few typing errors, multiply a number by.
 FACTORS = (10.0, 0.1, 1e3, 1e-3, 100.0, 0.01, 180 / math.pi, math.pi / 180, 2.0, 0.5)
 
 

@@ -1,6 +1,5 @@
 """The values of trees at some points. Whatever a change does not reach is taken from an earlier evaluation."""
 
-import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -8,17 +7,13 @@ from typing import Any
 import numpy as np
 
 from mfref.checking.diagnosis.trees import ANYTHING, Node, users
-from mfref.numeric.operations import OPERATIONS
+from mfref.numeric.walking import FUNCTIONS
 
 _ROOT_STEPS = 6
 _ABSENT = np.float64(1.0)
 _PENDING = np.float64(np.nan)
-_FUNCTIONS: dict[str, Callable[..., Any]] = {name: operation.array for name, operation in OPERATIONS.items()} | {
-    "Add": lambda first, *rest: sum(rest, first),
-    "Mul": lambda first, *rest: math.prod(rest, start=first),
-    "Pow": lambda base, exponent: base ** (exponent if exponent.ndim else float(exponent)),
-    "nonzero": lambda x: np.where(x == 0, 1.0, x),
-}
+# Numpy squares much faster if the exponent is a plain float.
+_FUNCTIONS = FUNCTIONS | {"Pow": lambda base, exponent: base ** (exponent if exponent.ndim else float(exponent))}
 
 
 class Evaluation:

@@ -17,7 +17,7 @@ class Fault:
     kind: str
     """That of its finding."""
     cost: float
-    """The lower it is, the likelier somebody made this fault. A common slip costs 1."""
+    """The lower it is, the likelier somebody made this fault. A common mistake costs 1."""
     changes: Mapping[str, Mapping[Node, Node]] = field(default_factory=dict)
     """For each symbol, what stands in the place of parts of its tree."""
     why: str = ""

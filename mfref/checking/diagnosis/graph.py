@@ -4,16 +4,15 @@ import math
 from collections.abc import Hashable, Iterable
 from functools import cache, cached_property, lru_cache
 
-from sympy import Expr, Function
+from sympy import Expr
 
 from mfref.checking.diagnosis.trees import Node, again, from_sympy, shared, tidied, upstream, users
 from mfref.models.common import INPUTS
 from mfref.models.version import Version
-from mfref.symbolic import Again, Coefficient, Equation, Hook, Implicit, Named
+from mfref.symbolic import Again, Coefficient, Equation, Hook, Implicit, Named, as_written
 from mfref.tyre.setup import Setup
 from mfref.units.text import si_factor
 
-_PHYSICS = Function("physics")
 _SOURCE_UNITS = {"Fz": "kN", "kappa": "%", "alpha": "deg", "gamma": "deg"}
 
 
@@ -132,21 +131,14 @@ _TREES: dict[tuple[str, Named, Expr, str], Node] = {}
 
 
 def _tree(version: Version, equation: Equation) -> Node:
-    """The equation as it is written, inside the safeguards. They are put round a stand-in, as they would reorder it."""
+    """The equation as it is written, inside the safeguards."""
     if (key := (version.name, equation.term, equation.written, equation.source)) not in _TREES:
-        symbols = sorted(equation.written.free_symbols, key=str)
-        frame = version.safeguarded(equation.with_expr(_PHYSICS(*symbols)))
-
-        def physics(part: Expr) -> Node | None:
-            if part.func != _PHYSICS:
-                return None
-            seen = {old: from_sympy(new, physics) for old, new in zip(symbols, part.args, strict=True)}
-            return from_sympy(equation.written, seen.get)
-
-        tree = from_sympy(frame.expr, physics)
+        with as_written():
+            frame = version.safeguarded(equation.with_expr(equation.written))
+        tree = from_sympy(frame.written)
         if isinstance(equation, Again):
             tree = again(tree, **{held.name: float(value) for held, value in equation.at.items()})
         if isinstance(frame, Implicit):
-            tree = Node("root", (tree, from_sympy(frame.start, physics)), equation.term.name)
+            tree = Node("root", (tree, from_sympy(frame.start)), equation.term.name)
         _TREES[key] = tree
     return _TREES[key]

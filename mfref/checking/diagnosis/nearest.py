@@ -24,7 +24,7 @@ _ENOUGH_ACCOUNTS = 4
 _ALMOST = 30.0
 _GUESSES = 5
 _LOOKS_PER_PAIRING = 4
-# Faults that move values by this share of the peak are tried in pairs: half a million of them take about two scans' time.
+# Faults that move values by this share of the peak are tried in pairs. So many take about two scans' time.
 _GROSS, _MOST_PAIRED, _ROWS_OF_PAIRS, _PAIRS = 0.03, 700, 6, 30
 
 

@@ -25,7 +25,7 @@ _HOPEFUL = 10.0
 _MOST_AT_ONCE = 10
 _RESAMPLINGS = 3
 _GROSS = 0.02
-_TWO_COMMON_SLIPS = 2.0
+_TWO_COMMON_MISTAKES = 2.0
 # A value that is wrong by so many tolerances is not matched by chance, even if it is the only one.
 _NO_CHANCE = 1e5
 # How many times more than all that is left a fault must account for, without and with a fitted number:
@@ -186,7 +186,7 @@ class Search(Standing):
     def _is_supported(self, account: Account, name: str, rows: Mask) -> bool:
         """Among so many faults, a far-fetched one will match a few points by chance."""
         new = self.new(account)
-        if all(fault.kind in KINDS for fault in new) and sum(fault.cost for fault in new) <= _TWO_COMMON_SLIPS:
+        if all(fault.kind in KINDS for fault in new) and sum(fault.cost for fault in new) <= _TWO_COMMON_MISTAKES:
             return True
         unknowns = sum(max(1, len(fault.unknowns)) for fault in new)
         off = abs(self.case.errors(self.account)[name] / self.allowed[name])[rows]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -135,13 +135,10 @@ def users(trees: Mapping[str, Node]) -> dict[Any, set[str]]:
     return found
 
 
-def from_sympy(expr: Expr, meant: Callable[[Expr], Node | None]) -> Node:
-    """`meant` gives the tree of any part that stands for something else."""
-    if (node := meant(expr)) is not None:
-        return node
+def from_sympy(expr: Expr) -> Node:
     if expr.is_Atom:
         return symbol(expr.name) if expr.is_Symbol else number(expr)
-    return Node(type(expr).__name__, tuple(from_sympy(argument, meant) for argument in expr.args))
+    return Node(type(expr).__name__, tuple(map(from_sympy, expr.args)))
 
 
 def tidied(node: Node) -> Node:

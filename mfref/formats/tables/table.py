@@ -36,15 +36,15 @@ class Column(NamedTuple):
     offset: float = 0.0
 
     @property
-    def size(self) -> float:
+    def si_factor(self) -> float:
         assert self.unit is not None
         return si_factor(self.unit, si_unit(self.unit))
 
     def in_si(self) -> Values:
-        if (self.gain, self.offset, self.size) == (1, 0, 1):
+        if (self.gain, self.offset, self.si_factor) == (1, 0, 1):
             return self.values
         with np.errstate(over="ignore", invalid="ignore"):
-            return (self.values * self.gain + self.offset) * self.size
+            return (self.values * self.gain + self.offset) * self.si_factor
 
 
 class Channel(NamedTuple):
@@ -152,7 +152,7 @@ class Table:
             if column := block.columns.get(name):
                 values, written = column.values, block.written
                 error = written_error(values, partial(written, name)) if written else printing_error(values)
-                errors[rows] = error * abs(column.gain) * column.size
+                errors[rows] = error * abs(column.gain) * column.si_factor
         return errors if self.kept is None or not self.blocks else errors[self.kept]
 
     def spans(self) -> Iterator[tuple[slice, Block]]:

@@ -51,7 +51,7 @@ class _Entry(NamedTuple):
         except UnitError as error:
             raise FileError(f"{self.where}, {self.key}: {error}") from None
 
-    def size(self, si: str) -> float:
+    def si_factor(self, si: str) -> float:
         try:
             return si_factor(self.unit or "", si)
         except UnitError as error:
@@ -89,7 +89,7 @@ def read(text: str, name: str, request: Request) -> Table:
     dimensions = {}
     for key, (meaning, si, share) in _DIMENSIONS.items():
         with suppress(KeyError, FileError, UnitError):  # a size may be text, and the data does not need it
-            dimensions[meaning] = constants[key].numbers(1)[0] * constants[key].size(si) * share
+            dimensions[meaning] = constants[key].numbers(1)[0] * constants[key].si_factor(si) * share
     return replace(assemble(name, blocks, request), axes="iso", dimensions=dimensions)
 
 
@@ -206,7 +206,7 @@ class _Part:
 
     def _radius(self, cos: Values | float, wanted_by: str) -> Values:
         def length(key: str) -> Values:
-            return self.physical(key) * self.entries[key].size("m")
+            return self.physical(key) * self.entries[key].si_factor("m")
 
         if "DSTGRWHC" in self.entries:
             return length("DSTGRWHC") / cos

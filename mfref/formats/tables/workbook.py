@@ -60,7 +60,11 @@ def read(data: bytes, name: str, request: Request) -> tuple[list[Block], list[st
 
 def _per_cent_doubts(block: Block) -> Iterator[str]:
     for name, column in block.columns.items():
-        if is_unit(column.unit or "", "1") and column.size != 1 and 0 < abs(np.nan_to_num(column.values)).max() <= 1:
+        if (
+            is_unit(column.unit or "", "1")
+            and column.si_factor != 1
+            and 0 < abs(np.nan_to_num(column.values)).max() <= 1
+        ):
             yield (
                 f"{block.where}: {name} is nowhere above 1 %. If its cells are formatted as per cent, they hold a "
                 "hundredth of what they show: save the file as .xlsx, where mfref can see formats."
