@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
+from threadpoolctl import ThreadpoolController
 
 from mfref.estimation.slopes import Array, Inputs, Slopes
 
@@ -17,7 +18,7 @@ _MEDIAN_TO_DEVIATION = 1.4826
 # Exact data still needs a finite weight, and a test that happens to fit well must not drown the others.
 _LEAST_NOISE = 1e-7
 _LEAST_SHARE_OF_NOISE = 0.2
-_PIECE = 64
+_THREADS = ThreadpoolController()
 # Enough to outweigh rounding in a matrix with a diagonal of ones.
 _JITTER = 1e-12
 # Residuals within about this many standard deviations count in full.
@@ -67,9 +68,13 @@ class Objective:
         self.parts, self._slopes, self._loss = parts, slopes, loss
         self.rows = sum(map(len, parts))
         self.weights = [np.ones(len(rows)) for rows in parts]
+        self._latest: tuple[Array, list[Array]] = np.full(1, np.nan), []
 
     def errors(self, x: Array) -> list[Array]:
-        return [self._slopes[rows.output].values(x, rows.inputs)[0] - rows.measured for rows in self.parts]
+        if not np.array_equal(x, self._latest[0]):  # a solver asks for the cost, and then for the slopes there
+            errors = [self._slopes[rows.output].values(x, rows.inputs)[0] - rows.measured for rows in self.parts]
+            self._latest = x.copy(), errors
+        return self._latest[1]
 
     def weigh(self, x: Array) -> None:
         for rows, errors, weights in zip(self.parts, self.errors(x), self.weights, strict=True):
@@ -184,13 +189,7 @@ def softened(loss: str, residuals: Array) -> tuple[Array, Array | float]:
 
 def _products(blocks: Iterable[Array]) -> Array:
     """The inner products of the blocks' rows with each other."""
-    return np.sum([_own_products(block) for block in blocks], axis=0)
-
-
-def _own_products(block: Array) -> Array:
-    if not np.isfinite(block).all():
-        block = np.nan_to_num(block, posinf=0, neginf=0)
-    # BLAS shares larger products among threads, which then take several times as long on a busy machine.
-    whole = block.shape[1] - block.shape[1] % _PIECE
-    pieces, rest = block[:, :whole].reshape(len(block), -1, _PIECE).transpose(1, 0, 2), block[:, whole:]
-    return (pieces @ pieces.transpose(0, 2, 1)).sum(axis=0) + rest @ rest.T
+    finite = (each if np.isfinite(each).all() else np.nan_to_num(each, posinf=0, neginf=0) for each in blocks)
+    # BLAS would share each product among threads, which then take several times as long on a busy machine.
+    with _THREADS.limit(limits=1, user_api="blas"):
+        return np.sum([block @ block.T for block in finite], axis=0)
