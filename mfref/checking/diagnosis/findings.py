@@ -99,8 +99,9 @@ class Findings:
                 *terms,
             ]
         shown, message = {each.equation for each in (told, *rivals)}, told.message
-        if nature == "fault" and (others := _first([each.equation for each in unlikely if each.equation not in shown])):
-            message += f"\nA less likely change of any one of these gives the same values: {', '.join(others)}."
+        others = _first([each.equation for each in unlikely if each.equation not in shown])
+        if others and nature == "fault" and told.kind not in KINDS:
+            message += f"\nLess likely, but equivalent at these points, is a change of {' or '.join(others)}."
         first = Finding(told.kind, _first(terms), message, told.values, False, tuple(effects), effect, nature)
         alternatives = [
             replace(

@@ -34,8 +34,8 @@ class Told:
 
     @property
     def equation(self) -> str:
-        """Where the reader will look: a coefficient is followed by the equation that uses it."""
-        return self.terms[self.kind == "coefficient" and len(self.terms) > 1]
+        """Where the reader will look: a coefficient or variant is followed by the equation that it is in."""
+        return self.terms[self.kind in ("coefficient", "variant") and len(self.terms) > 1]
 
 
 class Teller:
