@@ -203,3 +203,17 @@ def test_each_equation_that_could_hold_a_wrong_sign_is_named(tmp_path):
 def test_one_of_two_calls_of_the_formula_can_have_a_wrong_argument(tmp_path):
     report = checked(edited("theta(Byk, k.RCY1, Eyk, SHyk)", "theta(Byk, k.RCY1, Eyk, k.RHY1)"), tmp_path)
     assert [each.terms[:3] for each in causes(report)] == [("Gyk", "SHyk", "RHY1")]
+
+
+@pytest.mark.slow
+def test_a_smoothed_sign_and_a_rounded_corner_are_named_with_their_numbers(tmp_path):
+    edits = ("sign(alpha_y)", "np.tanh(30 * alpha_y)", "k.PKY3 * abs(gamma)", "k.PKY3 * sqrt(gamma**2 + 0.02**2)")
+    messages = " ".join(each.message for each in causes(checked(edited(*edits), tmp_path)))
+    assert "tanh(30*alpha_y)" in messages
+    assert "0.02^2)" in messages
+
+
+@pytest.mark.slow
+def test_a_force_that_is_not_understood_gives_mz_no_false_cause(tmp_path):
+    report = checked(edited("Fy0 = Dy *", "Fy0 = Dy * (1 + 0.05 * sin(300 * alpha + Fz / 50)) *"), tmp_path)
+    assert {finding.kind for finding in report.findings} == {"unexplained"}

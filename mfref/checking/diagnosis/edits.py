@@ -269,8 +269,8 @@ class Editor:
                 yield Edit(
                     call("sgn", x) if name or op != "sgn" else call("if_negative", x, *map(number, (-1, 1))), 1.6
                 )
-        for steepness in (10, 100, 1000) if op in ("sgn", "if_negative") else ():
-            yield Edit(call("tanh", product(number(steepness), args[0])), 2.2, "a sign is smoothed")
+        if op in ("sgn", "if_negative", "Abs"):
+            yield from self._smoothed(args[0], is_size=op == "Abs")
         if op in ("Min", "Max"):
             yield from (Edit(argument, 1.5, "a limit is left out") for argument in args)
         elif len(args) == 1 and op != "again":
@@ -289,6 +289,15 @@ class Editor:
                     yield Edit(product(call(op, product(*rest), args[1]), one), 2.0, "a bracket is missing")
         if op in ("Add", "Mul"):
             yield from self._regrouped(part)
+
+    def _smoothed(self, x: Node, *, is_size: bool) -> Iterator[Edit]:
+        """As code for optimal control has a sign or an absolute value."""
+        why = "a corner is rounded" if is_size else "a sign is smoothed"
+        for steepness in (10, 100, 1000):
+            root = power(total(power(x, 2), power(unknown(1 / steepness), 2)), 0.5)
+            yield Edit(root if is_size else product(x, power(root, -1)), FITTED - 0.3, why)
+            for factor, cost in ((number(steepness), 2.2), (unknown(0.4 * steepness), FITTED - 0.3)):
+                yield Edit(product(*[x] * is_size, call("tanh", product(factor, x))), cost, why)
 
     def _regrouped(self, part: Node) -> Iterator[Edit]:
         def added(first: Node, *rest: Node) -> Node:

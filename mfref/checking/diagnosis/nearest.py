@@ -88,6 +88,7 @@ class _Scan:
     def __init__(self, standing: Standing, sample: Sample, account: Account, *, last_resorts: bool) -> None:
         standing.scans += 1
         self.sample, self.account, (name,) = sample, account, sample.outputs
+        self.new = standing.new(account)
         self.faults = faults = standing.possible(account, name, last_resorts=last_resorts)
         rows, self.residuals = effects(sample, account, faults), sample.residuals(account)
         self.undoing = [Move(dropped=(fault,)) for fault in standing.loose(account)]
@@ -119,6 +120,10 @@ class _Scan:
         for fault in (self.faults[guessed[index]] for index in np.argsort(left)):
             best.setdefault(fault.term, fault)
         yield from (self.account.but([fault]) for fault in list(best.values())[:_GUESSES])
+        # One that came near shows the place, where another shape may be exact.
+        for old in (fault for fault in self.new if fault.is_guess and fault.kind == "equation"):
+            rivals = (self.faults[index] for index in guessed if self.faults[index].old_parts == old.old_parts)
+            yield from (self.account.but([fault], [old]) for fault in rivals)
 
     def pairs(self) -> Iterator[Account]:
         """Gross faults do not add up, and hide each other. So each pair of them is computed, at a few points."""

@@ -40,7 +40,8 @@ class Search(Standing):
         """For each output that is not understood, the first stage that is not."""
         self.leads: dict[str, Account] = {}
         """For those, the account that came nearest, though it proves nothing."""
-        self._found_early: set[Fault] = set()
+        self._found_at: dict[Fault, tuple[str, Mask]] = {}
+        """The output and the rows that showed each fault."""
         self._failed_from: dict[str, Account] = {}
 
     def run(self) -> None:
@@ -51,6 +52,7 @@ class Search(Standing):
             self._explain(stage)
             if stage.output in self.open and all(later.output != stage.output for later in every[count:]):
                 self._retry([each for each in every if each.output == stage.output])
+        self._drop_borrowed()
         simplest.drop_unneeded(self)
         simplest.gather_variants(self)
         for name in self.case.outputs if len(self.account.faults) <= _WORTH_A_SECOND_LOOK else ():
@@ -67,12 +69,25 @@ class Search(Standing):
                     self.account = account
                 return
 
+    def _drop_borrowed(self) -> None:
+        """A fault is no cause if all it did was to let an output use the candidate's own force."""
+        for fault, (name, rows) in self._found_at.items() if self.case.fed else ():
+            uncut = Sample(self.case, {name: rows | self.closed[name]}, fed=False)
+            without = self.account.but(dropped=[fault])
+            if (
+                fault in self.account.faults
+                and name in self.open
+                and np.all(abs(uncut.residuals(self.account) - uncut.residuals(without)) < 1)
+            ):
+                self.account, self.closed[name] = without, np.zeros_like(rows)
+
     def _reconsider(self, name: str) -> None:
         """A fault's equivalents were chosen when few values were closed, and the true ones may have been left out."""
         if name not in self.open:
             self.turn_to(name)
             for fault in self.loose(self.account):
-                if fault in self._found_early and fault.kind != narrowing.KIND:
+                output, rows = self._found_at.get(fault, (name, self.case.usable[name]))
+                if np.any(self.case.usable[output] & ~rows) and fault.kind != narrowing.KIND:
                     simplest.simplify(self, fault, name)
 
     def _retry(self, of_output: list[Stage]) -> None:
@@ -108,16 +123,18 @@ class Search(Standing):
             if self.open.setdefault(name, stage) is stage:
                 self._failed_from[name] = before
             self.leads[name] = found
-            return
+        else:
+            self._accept(name, rows, before)
+        self._found_at |= {fault: (name, rows) for fault in self.account.faults if fault not in before.faults}
+
+    def _accept(self, name: str, rows: Mask, before: Account) -> None:
         if self.wrong(self.account, name, rows).any():  # by a negligible amount, which is now the measure
-            left = np.max(abs(case.errors(self.account)[name] / case.scale[name])[rows])
-            self.allowed[name] = np.maximum(self.allowed[name], 2 * left * case.scale[name])
+            left = np.max(abs(self.case.errors(self.account)[name] / self.case.scale[name])[rows])
+            self.allowed[name] = np.maximum(self.allowed[name], 2 * left * self.case.scale[name])
         self.close(name, rows)
         for fault in self.account.faults:
             if fault not in before.faults and fault.kind != narrowing.KIND:
                 simplest.simplify(self, fault, name)
-        if np.any(case.usable[name] & ~rows):
-            self._found_early |= {fault for fault in self.account.faults if fault not in before.faults}
 
     def _is_hopeless(self, name: str) -> bool:
         """Whether nothing came near in the stage that failed. Later stages hold the same faults, and more."""
