@@ -18,6 +18,7 @@ WRONG, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 _COMMANDS = {
     "eval": "Evaluate a tyre at points or over sweeps.",
+    "simulate": "Run a tyre with transient slip through a history.",
     "check": "Check an implementation and say what is wrong with it.",
     "identify": "Say which formula code or a table is, with its coefficients.",
     "vectors": "Write test points to run through any tool.",

@@ -1,26 +1,27 @@
 """mfref eval"""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 import numpy as np
 
 from mfref.cli.options import (
+    deflection_options,
     format_option,
     input_options,
     model_option,
     names,
     pairs,
+    speed_options,
     table_options,
-    transient_options,
     tyre_options,
     where_option,
 )
 from mfref.cli.printing import note, say
 from mfref.cli.sweeps import Array, grid, typed_quantities, typed_values
 from mfref.errors import UsageError, aligned, printable
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS, INPUTS
 from mfref.tyre import SiTyre, load_si
 from mfref.units.text import si_factor
 
@@ -30,7 +31,8 @@ _ROWS_AT_ONCE = 50_000
 @click.command("eval")
 @click.argument("source", metavar="TYRE")
 @input_options
-@transient_options
+@speed_options
+@deflection_options
 @click.option("--points", metavar="FILE", help="A table with one row for each point.")
 @table_options
 @where_option
@@ -83,11 +85,11 @@ def command(
 
         write_table(sys.stdout.buffer, columns, units)
     elif style == "json":
-        _print_json(tyre, columns, units)
+        sys.stdout.buffer.write(json_document(tyre, columns, units))
     elif explain:
         _print_terms(tyre, columns)
     else:
-        _print_table(columns, units)
+        sys.stdout.buffer.writelines(table_lines(columns, units))
 
 
 def _from_table(
@@ -99,31 +101,31 @@ def _from_table(
     where: Sequence[str],
     typed: Mapping[str, Sequence[str]],
 ) -> dict[str, Array]:
-    from mfref.measured import Reader, in_axes
+    from mfref.measured import Reader, histories, in_axes
 
     reader = Reader(pairs(unit, "--unit"), typed_quantities(typed), carpet, wheel, where, tyre.axes)
-    (table,) = reader.cut([reader.table(path)])
+    (table,) = reader.cut([reader.table(path, terms=histories.COLUMNS if tyre.is_transient else {})])
     for remark in table.notes:
         note(remark)
     inputs = in_axes(table, tyre.axes)
-    if not inputs.keys() & INPUTS.keys():
+    if not inputs.keys() & CONDITIONS.keys():
         raise UsageError(f"{table.name} has no column that is an input: {', '.join(tyre.inputs)}.")
-    return {name: inputs[name] for name in INPUTS if name in inputs}
+    return {name: inputs[name] for name in CONDITIONS if name in inputs}
 
 
-def _print_table(columns: Mapping[str, Array], units: Mapping[str, str]) -> None:
+def table_lines(columns: Mapping[str, Array], units: Mapping[str, str]) -> Iterator[bytes]:
     shown = {name: "deg" if name in INPUTS and unit == "rad" else unit for name, unit in units.items()}
     headers = [f"{name} [{unit}]" for name, unit in shown.items()]
     widths = [max(len(header), 12) for header in headers]
-    click.echo(" ".join(header.rjust(width) for header, width in zip(headers, widths, strict=True)))
+    yield " ".join(header.rjust(width) for header, width in zip(headers, widths, strict=True)).encode() + b"\n"
     rows = np.column_stack([values / si_factor(shown[name], units[name]) for name, values in columns.items()])
     row_format = " ".join(f"%{width}.6g" for width in widths) + "\n"
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
-        sys.stdout.write(row_format * len(part) % tuple(part.ravel().tolist()))
+        yield (row_format * len(part) % tuple(part.ravel().tolist())).encode()
 
 
-def _print_json(tyre: SiTyre, columns: Mapping[str, Array], units: Mapping[str, str]) -> None:
+def json_document(tyre: SiTyre, columns: Mapping[str, Array], units: Mapping[str, str]) -> bytes:
     import orjson
 
     document = {
@@ -133,7 +135,7 @@ def _print_json(tyre: SiTyre, columns: Mapping[str, Array], units: Mapping[str, 
         "units": units,
         "values": columns,
     }
-    sys.stdout.buffer.write(orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE))
+    return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
 
 
 def _print_terms(tyre: SiTyre, columns: Mapping[str, Array]) -> None:

@@ -7,7 +7,7 @@ import click
 
 from mfref.errors import FileError, UsageError, quoted
 from mfref.models.axes import AXES, SIDES
-from mfref.models.common import CONDITIONS, INPUTS, Condition
+from mfref.models.common import INPUTS, Condition, Vy, omega, u, v
 
 Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
@@ -37,7 +37,8 @@ def _input_option(symbol: Condition) -> Decorator:
 
 
 input_options = _all(*map(_input_option, INPUTS.values()))
-transient_options = _all(*(_input_option(symbol) for name, symbol in CONDITIONS.items() if name not in INPUTS))
+speed_options = _all(_input_option(Vy), _input_option(omega))
+deflection_options = _all(_input_option(u), _input_option(v))
 
 table_options = _all(
     click.option("--unit", multiple=True, metavar="NAME=UNIT", help="The unit of a column that states none."),

@@ -1,7 +1,7 @@
 """Measured data for every command that reads a table: the options for reading it, and its axes.
 
 `levels` finds the values at which a rig held an input, `data` picks rows by them, `selection` picks rows by
-any column, and `conditions` lists what there is to pick.
+any column, and `conditions` lists what there is to pick. `histories` reads a table along its time.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from mfref.formats.tables import Note, Source, Table, as_unsigned_carpet, read_t
 from mfref.measured.levels import Array, Mask
 from mfref.measured.selection import Criterion
 from mfref.models.axes import reversed_in, sign
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS
 from mfref.units.gate import in_si
 
 
@@ -109,12 +109,12 @@ def negated(columns: Mapping[str, Array], turn: frozenset[str]) -> dict[str, Arr
 
 
 def _constant(name: str, given: object) -> float:
-    if name not in INPUTS:
-        raise UsageError(f"The constant {quoted(name)} is not an input. {suggestion(name, INPUTS)}")
+    if name not in CONDITIONS:
+        raise UsageError(f"The constant {quoted(name)} is not an input. {suggestion(name, CONDITIONS)}")
     try:
-        number = np.asarray(in_si(given, INPUTS[name].si))
+        number = np.asarray(in_si(given, CONDITIONS[name].si))
     except UnitError as error:
-        raise UnitError(f"The constant {name} ({INPUTS[name].meaning}): {error}") from None
+        raise UnitError(f"The constant {name} ({CONDITIONS[name].meaning}): {error}") from None
     if number.size != 1:
         raise UsageError(f"{name} takes one value here, not several.")
     return float(number.item())

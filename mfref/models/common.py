@@ -57,8 +57,10 @@ u = Condition("u", "mm", "longitudinal deflection", 0.0, usual=(-0.05, 0.05))
 v = Condition("v", "mm", "lateral deflection", 0.0, usual=(-0.05, 0.05))
 Vy = Condition("Vy", "m/s", "lateral speed", 0.0, usual=(-3.0, 3.0))
 omega = Condition("omega", "rad/s", "wheel speed", usual=(20.0, 150.0)).typeset(r"\Omega")
-CONDITIONS = {**INPUTS, **{symbol.name: symbol for symbol in (u, v, Vy, omega)}}
-"""The inputs of the steady state, and those that a transient tyre takes in place of the slips."""
+TRANSIENT_INPUTS = {symbol.name: symbol for symbol in (u, v, Vy, omega)}
+"""A transient tyre takes these in place of the slips."""
+CONDITIONS = {**INPUTS, **TRANSIENT_INPUTS, "time": Condition("time", "s", "time")}
+"""All that can say where a result was taken."""
 
 Fx = Term("Fx", "N", "longitudinal force")
 Fy = Term("Fy", "N", "lateral force")

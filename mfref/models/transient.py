@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from math import inf
 
-from sympy import Abs, Expr, Rational, S, atan, cos, pi, sqrt
+from sympy import Abs, Expr, Rational, S, atan, cos, pi, sqrt, tan
 
 from mfref.models.common import Fz, Re, Vx, Vy, alpha, kappa, omega, sigma_x, sigma_y, u, v
 from mfref.models.curves import Curve, X, Y
@@ -18,6 +18,7 @@ from mfref.symbolic import (
     Coefficient,
     Equation,
     Hook,
+    Implicit,
     Model,
     Named,
     Term,
@@ -69,13 +70,14 @@ t_air = Hook("t_air", "s", "time in which a lifted tyre springs back")
 
 RATES = (du_dt, dv_dt)
 
-_OF_SLIP = {"kappa": ("u", "Vx", "omega"), "alpha": ("v", "Vx", "Vy")}
+OF_SLIP = {"kappa": ("u", "omega"), "alpha": ("v", "Vy")}
+"""The deflection and the speed that, with Vx, take the place of each slip."""
 _UNCOUPLED = {"uncoupled", "longitudinal-only", "lateral-only"}
 
 
 def inputs(steady: Collection[str]) -> tuple[str, ...]:
     """Those of the transient form of a model with these inputs."""
-    wanted = {each for name in steady for each in _OF_SLIP.get(name, (name,))}
+    wanted = {"Vx", *(each for name in steady for each in OF_SLIP.get(name, (name,)))}
     return tuple(name for name in dict.fromkeys(("Fz", "u", "v", "Vx", "Vy", "omega", *steady)) if name in wanted)
 
 
@@ -98,6 +100,22 @@ def applied(steady: Mapping[Term, Equation], given: Collection[str], variants: C
         if term not in new and term not in own
     }
     return kept | {each.term: each for each in factors} | own
+
+
+def driven_by(model: Model, given: Collection[str], lateral_sign: int) -> Model:
+    """A transient model that takes the given slips in place of speeds. With neither, the wheel rolls freely.
+
+    Each slip is over |Vx|, so it keeps the sign of its force in reverse. `lateral_sign` is that of Vy over alpha.
+    """
+    equations = dict(model.equations)
+    if alpha.name in given:
+        equations[Vsy] = Equation(Vsy, lateral_sign * Abs(Vx) * tan(alpha), BOOK)
+    if Vsx in equations and omega.name not in given:
+        spin = Term(omega.name, omega.unit, omega.meaning)
+        equations = {term: equation.substituted({omega: spin}) for term, equation in equations.items()}
+        equations[Vsx] = Equation(Vsx, -kappa * Abs(Vx) if kappa.name in given else 0, BOOK)
+        equations[spin] = Implicit(spin, Vx - Vsx - spin * Re, BOOK, start=S.Zero)
+    return Model(model.name, equations.values())
 
 
 def _equations(

@@ -2,9 +2,21 @@
 
 A `scene` holds what was given, and `kinds` lays out the `charts` to make of it. `measured` and `modelled` turn a chart
 into a panel of numbers. `sheet` arranges the panels, which `drawing` puts on axes. `history` stands apart:
-it draws a table against time.
+it draws a table or a simulation against time.
 """
 
 from mfref.plot.figures import combined, curves, ellipse, overview, residuals, run, save, stiffness, surface
+from mfref.plot.history import simulation
 
-__all__ = ["combined", "curves", "ellipse", "overview", "residuals", "run", "save", "stiffness", "surface"]
+__all__ = [
+    "combined",
+    "curves",
+    "ellipse",
+    "overview",
+    "residuals",
+    "run",
+    "save",
+    "simulation",
+    "stiffness",
+    "surface",
+]

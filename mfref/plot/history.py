@@ -1,6 +1,7 @@
 """A run against time: a strip for each column, to see what the rig did and which rows to choose."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,12 +15,16 @@ from mfref.formats.tables.names import canonical, key
 from mfref.measured import Reader, in_axes
 from mfref.measured.conditions import numeric_channels
 from mfref.measured.levels import Array, Mask
+from mfref.models.common import CONDITIONS
 from mfref.plot.drawing import LABEL_SIZE, SMALL_SIZE
 from mfref.plot.labels import Scales
 from mfref.plot.lettering import fitted, literal
 from mfref.plot.scene import is_tyre
 from mfref.plot.sheet import AXES_NAMES, Sheet
 from mfref.plot.styles import NEUTRAL, SOURCE_COLOURS
+from mfref.tyre.simulation import TIME
+from mfref.units.gate import Quantity, Typed, in_si, unit_text
+from mfref.units.text import si_factor, si_unit
 
 _MOST_TABLES, _MOST_STRIPS = 3, 30
 _STRIP_HEIGHT = 0.85
@@ -79,6 +84,31 @@ def against_time(
     return figure
 
 
+def simulation(results: Mapping[str, object], *, title: str = "") -> Sheet:
+    """What `tyre.simulate` gave, with a strip for each quantity. The mapping may hold the inputs too."""
+    if TIME not in results or not 1 < len(results) <= _MOST_STRIPS:
+        raise UsageError(f"A picture of a simulation takes the times t, and 1 to {_MOST_STRIPS - 1} other quantities.")
+    time, strips = np.asarray(in_si(results[TIME], "s")), {}
+    for name in (name for name in results if name != TIME):
+        given = results[name]
+        si = given.si if isinstance(given, Typed) else si_unit(unit_text(cast(Quantity, given)) or "1")
+        unit = CONDITIONS[name].unit if name in CONDITIONS else "deg" if si == "rad" else si
+        strips[f"{name} [{unit.replace('*', '·')}]"] = np.broadcast_to(in_si(given, si), time.shape) / si_factor(
+            unit, si
+        )
+    figure = Sheet(figsize=(9.5, 1.2 + _STRIP_HEIGHT * len(strips)), facecolor="white", layout="constrained")
+    FigureCanvasAgg(figure)
+    grid = figure.subplots(len(strips), sharex=True, squeeze=False)[:, 0]
+    for strip, (label, values) in zip(grid, strips.items(), strict=True):
+        strip.plot(time, values, color=SOURCE_COLOURS[0], linewidth=1.0)
+        strip.set_ylabel(label, rotation=0, ha="right", va="center", **literal(SMALL_SIZE))
+        _tidy(strip)
+    grid[-1].set_xlabel("Time [s]", **literal(LABEL_SIZE))
+    figure.align_ylabels()
+    figure.suptitle(fitted(title, 9.5, 12), x=0.01, ha="left", **literal(12))
+    return figure
+
+
 def _strips(table: Table, axes: str, wanted: Sequence[str], varying: Sequence[str], scales: Scales) -> Strips:
     """By default the inputs and forces that vary, and the temperatures together."""
     columns = in_axes(table, axes)
@@ -123,6 +153,10 @@ def _draw(strip: Axes, x: Array, lines: Mapping[str, Array], chosen: Mask) -> No
         )
         for text, name in zip(legend.get_texts(), lines, strict=True):
             text.set(text=fitted(name, 2, 7), **literal(7))
+    _tidy(strip)
+
+
+def _tidy(strip: Axes) -> None:
     strip.grid(color="#e6e6e6", linewidth=0.7)
     strip.set_axisbelow(True)
     strip.spines[["top", "right"]].set_visible(False)

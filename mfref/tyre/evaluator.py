@@ -32,10 +32,12 @@ class _Plan(NamedTuple):
 class Evaluator:
     """Keeps one generated function for each way of calling it, with the units' SI factors folded into the code."""
 
-    def __init__(self, limits: Limits, outputs: Sequence[Named], model: Model | None = None) -> None:
+    def __init__(
+        self, limits: Limits, outputs: Sequence[Named], model: Model | None = None, inputs: Sequence[str] = ()
+    ) -> None:
         self.limits, self.setup, self.outputs = limits, limits.setup, outputs
         self.model = model or self.setup.model
-        self._si = {name: CONDITIONS[name].si for name in self.setup.inputs}
+        self._si = {name: CONDITIONS[name].si for name in inputs or self.setup.inputs}
         self._plans: dict[tuple[object, ...], _Plan] = {}
         self._admitted: dict[tuple[object, ...], _Plan] = {}
 
@@ -61,12 +63,28 @@ class Evaluator:
         """The same from floats and arrays that are known to be in SI."""
         return self._run(inputs, list(inputs.values()), self._plan(tuple(inputs), [1.0] * len(inputs)))
 
-    def _admit(self, inputs: Mapping[str, object]) -> tuple[list[Magnitude], _Plan, Registry]:
+    def in_si(self, inputs: Mapping[str, object]) -> dict[str, Magnitude]:
+        """Only the gate for units."""
+        return {
+            name: np.multiply(x, factor, dtype=float)
+            for name, (x, factor, _) in zip(inputs, self._gated(inputs), strict=True)
+        }
+
+    def require_possible(self, inputs: Mapping[str, Magnitude], factors: Mapping[str, float] = {}) -> None:
+        faults = {name: self.limits.fault(name, values, factors.get(name, 1.0)) for name, values in inputs.items()}
+        if found := {name: fault for name, fault in faults.items() if fault}:
+            raise RangeError(self._listed(found))
+
+    def _gated(self, inputs: Mapping[str, object]) -> list[tuple[Magnitude, float, Registry]]:
         try:
             admitted = [admit(given, self._si[name]) for name, given in inputs.items()]
         except (KeyError, UnitError):
             raise self._refusal(inputs) from None
         require_aligned(inputs)
+        return admitted
+
+    def _admit(self, inputs: Mapping[str, object]) -> tuple[list[Magnitude], _Plan, Registry]:
+        admitted = self._gated(inputs)
         plan = self._plan(tuple(inputs), [factor for _, factor, _ in admitted])
         return [value for value, _, _ in admitted], plan, admitted[0][2] if admitted else None
 
@@ -116,9 +134,9 @@ class Evaluator:
 
     def _review(self, inputs: Mapping[str, tuple[Magnitude, float]], idle: Sequence[str]) -> None:
         inputs = {name: given for name, given in inputs.items() if np.size(given[0])}
-        faults = {name: fault for name, given in inputs.items() if (fault := self.limits.fault(name, *given))}
-        if faults:
-            raise RangeError(self._listed(faults))
+        self.require_possible(
+            {name: x for name, (x, _) in inputs.items()}, {name: x for name, (_, x) in inputs.items()}
+        )
         if excess := [*filter(None, (self.limits.excess(name, *inputs[name], idle=name in idle) for name in inputs))]:
             message = f"{self.setup.name} is evaluated outside its fitted range, unclipped: {'; '.join(excess)}."
             warnings.warn(message, RangeWarning, stacklevel=_callers_level())

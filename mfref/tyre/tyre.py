@@ -21,6 +21,7 @@ from mfref.tyre.in_si import SiTyre
 from mfref.tyre.landmarks import Peak
 from mfref.tyre.limits import shown
 from mfref.tyre.results import Results
+from mfref.tyre.simulation import simulate
 from mfref.units.gate import Quantity
 
 if TYPE_CHECKING:
@@ -71,6 +72,16 @@ class Tyre:
         except (KeyError, TypeError):
             evaluator, layout = self._si.evaluator(names)
         return Results(layout, *evaluator(inputs))
+
+    def simulate(self, *names: str, t: object, u0: object = None, v0: object = None, **inputs: object) -> Results[str]:
+        """With transient slip, at the times `t`: the deflections, and the named terms or the forces and moments.
+
+        inputs: Fz and Vx; Vy or alpha; omega or kappa; and any others. Each is one value, or one for each time.
+            They change linearly in between, and jump where a time is repeated.
+        u0, v0: the deflections at the first time. By default the tyre starts at rest.
+        """
+        start = {name: value for name, value in (("u", u0), ("v", v0)) if value is not None}
+        return simulate(self._si, names, t, start, inputs)
 
     def evaluate_precisely(self, *names: str, digits: int = 50, **inputs: object) -> Results[str]:
         """`evaluate` at one point, to any number of digits. Magnitudes are mpmath numbers."""

@@ -11,9 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import FileError, UnitError, UsageError, quoted, suggestion
-from mfref.formats.tables.names import ALIAS, BRACKETED, COLUMNS, OUTPUTS, canonical, channel_name, key, split_unit
+from mfref.formats.tables.names import (
+    ALIAS,
+    BRACKETED,
+    COLUMNS,
+    OUTPUTS,
+    canonical,
+    channel_name,
+    key,
+    speed_name,
+    split_unit,
+)
 from mfref.formats.tables.table import Channel, Header, Values
-from mfref.models.common import INPUTS
+from mfref.models.common import INPUTS, Vy
 from mfref.units.text import plain, powers, si_factor, si_unit
 
 _CONSORTIUM_CHANNELS = {"et", "nfx", "nfy", "rst", "tsti", "tstc", "tsto", "ambtmp"}
@@ -60,8 +70,9 @@ class Request:
                 raise UsageError(f"The constant {name} is {quoted(value)}; it must be one finite number.")
 
     def name_of(self, label: str) -> str | None:
-        """The canonical name for a label. A term must be spelled exactly."""
-        return label if label in self.terms else canonical(label)
+        """The canonical name for a label. A term must be spelled exactly, but for the speeds of a history."""
+        speed = speed_name(label) if Vy.name in self.terms else None
+        return label if label in self.terms else speed or canonical(label)
 
     def _known(self, label: str, among: Collection[str], option: str) -> str:
         name = self.name_of(label)
@@ -102,7 +113,8 @@ def recognise(text: str, request: Request, unit_below: str | None = None) -> Hea
     if name in request.terms:  # t [s] is time, not the pneumatic trail
         stated = stated or request.units.get(name)
         if stated and not is_unit(stated, request.si[name]):
-            return None
+            other = canonical(label)  # and v [m/s] is a speed, not a deflection
+            return Heading(other, stated, label) if other and is_unit(stated, request.si[other]) else None
     elif stated and is_unit(stated) and not is_unit(stated, request.si[name]):
         if key(label) == "slip" and is_unit(stated, "rad"):
             name = "alpha"

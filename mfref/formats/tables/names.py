@@ -38,6 +38,10 @@ _CHANNELS = {
     "Rl": "loaded radius",
     "Re": "effective radius, rolling radius, effective rolling radius",
 }
+_SPEEDS = {
+    "Vy": "vsy, lateral speed, lateral velocity, side speed, 侧向速度, 横向速度",
+    "omega": "ω, wheel speed, spin, spin speed, angular speed, angular velocity, raddrehzahl, 轮速, 角速度",
+}
 
 ALIAS = "|".join(alias.replace(" ", "[ _-]?") for alias in sorted(_ALIASES, key=len, reverse=True))
 """A pattern for any name, to be matched in any letter case."""
@@ -57,9 +61,18 @@ def canonical(label: str) -> str | None:
     return _KEYS.get(text) or next((first for first, second in halves if first and first == second), None)
 
 
+def speed_name(label: str) -> str | None:
+    """'omega' for 'Wheel speed'."""
+    return _among(_SPEEDS, label)
+
+
 def channel_name(label: str) -> str | None:
     """'time' for 'ET'."""
-    named = (name for name, others in _CHANNELS.items() if key(label) in map(key, (name, *others.split(", "))))
+    return _among(_CHANNELS, label)
+
+
+def _among(names: dict[str, str], label: str) -> str | None:
+    named = (name for name, others in names.items() if key(label) in map(key, (name, *others.split(", "))))
     return next(named, None)
 
 

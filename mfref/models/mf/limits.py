@@ -6,13 +6,13 @@ idle until the variant `limits` gives them work.
 
 from sympy import Abs, Expr, Rational, cos, pi, sin, sqrt, tan
 
-from mfref.models.common import Fx0, Fy0, Fz, Mx, My, Re, Vx, Vy, alpha, gamma, kappa, omega, p, phit, sigma_y
+from mfref.models.common import Fx0, Fy0, Fz, Mx, My, Re, Vx, alpha, gamma, kappa, p, phit, sigma_y
 from mfref.models.curves import X, Y, mux, muy
 from mfref.models.mf import MFEVAL, OPENTIRE, OURS, book, forces, moments, paper, radii, turn_slip
 from mfref.models.mf import aligning as z
 from mfref.models.mf import keys as k
 from mfref.models.mf.state import Vc, Vcx, Vs, cos_alpha, eps_V, gamma_star, heading
-from mfref.models.transient import Vsx
+from mfref.models.transient import Vsx, Vsy
 from mfref.models.version import Changes, Variant
 from mfref.symbolic import (
     Edit,
@@ -127,8 +127,8 @@ with as_written():
         Equation(travel, sgn(Vx), OURS),
         Equation(cos_alpha, travel * Vcx / (Vc + eps_V), book("4.E6")),
         *(Edit(term, {heading: travel}, "transient slip") for term in (z.Dr, My)),
-        Equation(Vs, sqrt(Vsx**2 + Vy**2), book("4.E7")),
-        Equation(rolling, if_zero(k.VXLOW, 1, travel * omega * Re / nonzero(k.VXLOW)), MFEVAL),
+        Equation(Vs, sqrt(Vsx**2 + Vsy**2), book("4.E7")),
+        Equation(rolling, if_zero(k.VXLOW, 1, travel * (Vx - Vsx) / nonzero(k.VXLOW)), MFEVAL),
         Equation(Re, radii.R_omega - radii.sinking, paper("7")),
     )
 
