@@ -36,6 +36,7 @@ def check(
 ) -> WritableReport:
     """Compare a candidate with the reference, run the laws on it, and diagnose any difference.
 
+    A table with a column of time may be a history, which is compared with `tyre.simulate`.
     With no tyre, the candidate is held to physical laws alone, so it may be any model.
 
     candidate: a Python callable; a `CFunction`, `OctaveFunction`, `PythonFile`, `Program` or `Fmu`; another tyre; or
@@ -52,8 +53,8 @@ def check(
     wheel: the axle and side, such as "2,1", if a CarSim file has different tyres.
     where: tests that a row of a table must pass, such as ["time>60s", "p=83kPa"].
     """
-    reference = None if tyre is None else load_si(tyre, axes=axes).steady
-    fixed, spans = _in_si(at, ranges, reference)
+    reference = None if tyre is None else load_si(tyre, axes=axes)
+    fixed, spans = _in_si(at, ranges, reference and reference.steady)
     options = Options(signature, tolerance, timeout, fixed, spans, units or {}, carpet, wheel, where)
     if reference is None:
         return physics.check(candidate, options, _known_axes(axes))

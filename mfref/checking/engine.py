@@ -16,13 +16,13 @@ from mfref.checking.points import Points, fixed_points, middle, slip_values
 from mfref.checking.precision import of_code
 from mfref.checking.probing import probes
 from mfref.checking.reports.writable import WritableReport
-from mfref.checking.tabulated import Tabulated
+from mfref.checking.tabulated import Tabulated, read
 from mfref.checking.verdict import Trial, judged
-from mfref.errors import ParameterError, UsageError
-from mfref.formats.tables import Source
+from mfref.errors import MfrefError, ParameterError, UsageError
+from mfref.formats.tables import Source, Table
+from mfref.formats.tables.names import channel_name
 from mfref.models.common import SLIPS
 from mfref.models.curves import CURVES
-from mfref.symbolic import Term
 from mfref.tyre import SiTyre, load_si
 
 
@@ -30,19 +30,45 @@ def check(candidate: object, tyre: SiTyre, options: Options) -> WritableReport:
     # A wrong candidate gives NaN and infinities, and the report is where they are told.
     with np.errstate(all="ignore"):
         if (
-            runner := running(candidate, tyre, options.signature, options.timeout, options.fixed, options.ranges)
+            runner := running(candidate, tyre.steady, options.signature, options.timeout, options.fixed, options.ranges)
         ) is None:
             return _check_table(cast(Source, candidate), tyre, options)
         with runner:
-            report = _check_code(runner, tyre, options)
+            report = _check_code(runner, tyre.steady, options)
             return replace(report, signature=str(runner.signature), notes=(*runner.notes, *report.notes))
 
 
 def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableReport:
-    domain = Domain(tyre, options.ranges)
-    terms = {name: symbol.si for name, symbol in tyre.model.symbols.items() if isinstance(symbol, Term)}
-    given = Tabulated(source, options, tyre.axes, terms)
-    table = given.table
+    """As a history if the tyre is transient, if only a history has such columns, or if the results lag."""
+    table = refusal = None
+    try:
+        table = None if tyre.is_transient else read(source, tyre, options)
+    except MfrefError as error:  # perhaps of a column that only a history has
+        refusal = error
+    if table and "time" not in map(channel_name, table.labels):
+        return judged(_steady_trial(table, tyre, options))
+    from mfref.checking import history  # it needs scipy
+
+    try:
+        timed = history.as_history(source, tyre, options, table)
+    except MfrefError:
+        if not table:
+            raise
+        timed = None
+    if timed and (tyre.is_transient or history.is_only_a_history(timed)):
+        return history.check(timed, tyre, options)
+    if refusal:
+        raise refusal
+    trial = _steady_trial(table or read(source, tyre.steady, options), tyre.steady, options)
+    if timed and trial.comparison.differs(trial.comparison.lenient):
+        hint = "It is compared with the steady state. If it has transient slip, add --variant transient."
+        lagging = history.check_if_it_lags(timed, tyre, options)
+        return judged(replace(trial, notes=[*trial.notes, hint])) if lagging is None else lagging
+    return judged(trial)
+
+
+def _steady_trial(table: Table, tyre: SiTyre, options: Options) -> Trial:
+    domain, given = Domain(tyre, options.ranges), Tabulated(table, options, tyre.axes)
     domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in given.inputs})
     if empty := [name for name, values in given.outputs.items() if np.isnan(values).all()]:
         raise UsageError(f"The column {empty[0]} of {table.name} is empty. Fill it in or take it out.")
@@ -55,7 +81,7 @@ def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableRepo
     evidence = given.evidence(tyre)
     checked, refused = _computable(tyre, evidence.outputs, evidence.inputs)
     comparison, more = _compared(tyre, evidence.taken(slice(None), checked))
-    return judged(Trial(table.name, comparison, domain, laws_of_table(comparison), [*given.notes, *more], refused))
+    return Trial(table.name, comparison, domain, laws_of_table(comparison), [*given.notes, *more], refused)
 
 
 def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableReport:

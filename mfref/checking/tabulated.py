@@ -14,26 +14,33 @@ from mfref.errors import UsageError
 from mfref.formats.tables import Source, Table, read_table
 from mfref.measured import Reader, in_axes
 from mfref.models.common import INPUTS, SLIPS
+from mfref.symbolic import Term
 from mfref.tyre import SiTyre
 from mfref.units.text import si_factor
 
 
-class Tabulated:
-    """Its columns in SI and in these axes, or else its own. `terms` are further results, with their units."""
+def read(source: Source, tyre: SiTyre | None, options: Options, more: Mapping[str, str] = {}) -> Table:
+    """Any term of the tyre may be a column, and so may `more`, which holds their units."""
+    if options.signature:
+        raise UsageError("A table states its units in its header, so it takes no signature.")
+    terms = {name: symbol.si for name, symbol in tyre.model.symbols.items() if isinstance(symbol, Term)} if tyre else {}
+    return read_table(
+        source,
+        units=options.units,
+        constants=options.fixed,
+        terms={**terms, **more},
+        carpet=options.carpet,
+        wheel=options.wheel,
+        allow_not_finite=True,
+    )
 
-    def __init__(self, source: Source, options: Options, axes: str | None, terms: Mapping[str, str] = {}) -> None:
-        if options.signature:
-            raise UsageError("A table states its units in its header, so it takes no signature.")
+
+class Tabulated:
+    """Its columns in SI and in these axes, or else its own."""
+
+    def __init__(self, source: Source, options: Options, axes: str | None) -> None:
         self._options = options
-        self.table = table = read_table(
-            source,
-            units=options.units,
-            constants=options.fixed,
-            terms=terms,
-            carpet=options.carpet,
-            wheel=options.wheel,
-            allow_not_finite=True,
-        )
+        self.table = table = read(source, None, options)
         self.axes, self.notes = axes or table.axes, list(table.notes)
         columns = in_axes(table, self.axes or "iso")
         self.inputs = {name: values for name, values in columns.items() if name in INPUTS}

@@ -65,7 +65,7 @@ def judged(trial: Trial) -> WritableReport:
     ][:1]
     if swayed or any(cause.kind != "unexplained" for cause in causes):
         broken = []
-    others = [*(list(_not_finite(trial)) or _not_finite_with_others(trial)), *map(_broken, broken[:_MOST_LAW_FINDINGS])]
+    others = [*(list(not_finite(trial)) or _not_finite_with_others(trial)), *map(_broken, broken[:_MOST_LAW_FINDINGS])]
     findings = (*swayed, *causes, *others, *negligible)
     count = int(comparison.given.any(axis=0).sum())
     notes = [*trial.notes, f"Compared at {count} point{'s' * (count != 1)}, to {meaning}."]
@@ -80,7 +80,7 @@ def judged(trial: Trial) -> WritableReport:
         notes.append("The only differences are negligible.")
     blamed = {name for cause in causes for name in cause.outputs}
     agreements = tuple(
-        _agreement(trial, row, diagnosis.left.get(name), is_lenient=is_lenient, is_pardoned=name not in blamed)
+        agreement(trial, row, diagnosis.left.get(name), is_lenient=is_lenient, is_pardoned=name not in blamed)
         for row, name in enumerate(evidence.outputs)
     )
     return WritableReport(
@@ -125,7 +125,7 @@ def _broken(law: LawResult) -> Finding:
     return Finding("law", (law.output,), message, law.example, outputs=(law.output,))
 
 
-def _agreement(trial: Trial, row: int, left: float | None, *, is_lenient: bool, is_pardoned: bool) -> Agreement:
+def agreement(trial: Trial, row: int, left: float | None, *, is_lenient: bool, is_pardoned: bool) -> Agreement:
     """With the user's own set, unless the output is wrong only with another."""
 
     def tolerance_of(each: Comparison) -> Array:
@@ -163,13 +163,13 @@ def _agreement(trial: Trial, row: int, left: float | None, *, is_lenient: bool, 
 def _not_finite_with_others(trial: Trial) -> list[Finding]:
     for probe in trial.probes:
         if not probe.is_sparse and (
-            found := list(_not_finite(replace(trial, comparison=probe.comparison, returned=None, errors={})))
+            found := list(not_finite(replace(trial, comparison=probe.comparison, returned=None, errors={})))
         ):
             return [replace(each, message=f"With other coefficients, {each.message}") for each in found]
     return []
 
 
-def _not_finite(trial: Trial) -> Iterator[Finding]:
+def not_finite(trial: Trial) -> Iterator[Finding]:
     """One finding for each place and way in which the candidate gave no number."""
     comparison = trial.comparison
     inputs, failed = comparison.evidence.inputs, comparison.not_finite.any(axis=0)

@@ -94,8 +94,10 @@ def applied(steady: Mapping[Term, Equation], given: Collection[str], variants: C
     with as_written():
         own = {each.term: each for each in _equations(steady, curves, is_coupled=is_coupled, can_lift="Fz" in given)}
     new = replaced(steady)
+    # A force without camber, say, is still taken at the same slips, although their lengths depend on camber.
+    held = {slip: slip for slip in (kappa_prime, alpha_prime) if slip in own}
     kept = {
-        term: replace(each, at={new.get(x, x): each.at[x] for x in each.at}) if isinstance(each, Again) else each
+        term: replace(each, at=held | {new.get(x, x): each.at[x] for x in each.at}) if isinstance(each, Again) else each
         for term, each in steady.items()
         if term not in new and term not in own
     }
@@ -114,7 +116,8 @@ def driven_by(model: Model, given: Collection[str], lateral_sign: int) -> Model:
         spin = Term(omega.name, omega.unit, omega.meaning)
         equations = {term: equation.substituted({omega: spin}) for term, equation in equations.items()}
         equations[Vsx] = Equation(Vsx, -kappa * Abs(Vx) if kappa.name in given else 0, BOOK)
-        equations[spin] = Implicit(spin, Vx - Vsx - spin * Re, BOOK, start=S.Zero)
+        # It comes first, since other roots may use it.
+        equations = {spin: Implicit(spin, Vx - Vsx - spin * Re, BOOK, start=S.Zero), **equations}
     return Model(model.name, equations.values())
 
 

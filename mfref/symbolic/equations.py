@@ -96,6 +96,7 @@ class Again(Equation):
     """
 
     at: Mapping[Named, Expr]
+    """A term that stands for itself here keeps its value."""
     suffix: str
     subscript: str = ""
     """What their notation gains, in LaTeX. By default the suffix."""

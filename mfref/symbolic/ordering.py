@@ -62,7 +62,7 @@ def _with_loop_written_out(root: Implicit, stated: Definitions) -> Implicit:
 
 def _copied(again: Again, definitions: Definitions, copies: dict[tuple[Term, Expr], Term]) -> dict[Term, Equation]:
     """`copies` lets two evaluations share the terms on which they agree."""
-    changed = {symbol: S(value) for symbol, value in again.at.items()}
+    changed = {symbol: S(value) for symbol, value in again.at.items() if value != symbol}
     changed = {old: new for old, new in changed.items() if old not in definitions or definitions[old].expr != new}
     added: dict[Term, Equation] = {}
     for equation in needed(definitions, again.uses, given=again.at):

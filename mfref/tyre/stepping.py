@@ -10,6 +10,7 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mfref.models import transient
 from mfref.models.common import Fz, u, v
@@ -43,16 +44,16 @@ class Stepper:
 
     def __init__(self, tyre: Setup, model: Model, arguments: Sequence[Named], moving: Collection[str]) -> None:
         self._tyre, self._names = tyre, [argument.name for argument in arguments]
+        self._is_coupled = bool(model[transient.coupling])
         self._terms: dict[Named, list[Named]] = {}
         for state, (rate, force, limit) in _TERMS.items():
-            if state.name in tyre.inputs:
+            if state.name in moving or self._is_coupled:
                 self._terms[state] = [rate, force, limit]
             if state.name in moving:
                 model = differentiated(model, [rate, force], [state])
                 self._terms[state] += [slope_term(rate, state), slope_term(force, state)]
         self._outputs = [transient.LOW_SPEED, *(term for terms in self._terms.values() for term in terms)]
         self._function = tyre.function(self._outputs, arguments, model, backend=tyre.backend)
-        self._is_coupled = bool(model[transient.coupling])
 
     def __call__(self, t: Array, inputs: Mapping[str, Magnitude], start: Sequence[float]) -> Array:
         """u and v at each time, in two rows."""
@@ -78,14 +79,15 @@ class Stepper:
             low_speed, speed, directions = self._coefficients(inputs, between)
         in_contact = self._in_contact(inputs, speed)[1:]
         is_slow = (abs(speed[:-1]) + abs(speed[1:]) < 2 * low_speed) & in_contact
-        columns = [is_slow]
+        columns: list[NDArray[np.generic]] = [is_slow]
         for each in directions:
             decay, push = _exact_step(steps, each)
             columns += [decay * in_contact, push * in_contact, each.force[1:], each.stiffness[1:], each.limit[1:]]
+        u0, v0 = start.tolist()
         if self._tyre.backend == "numba":
-            found = _compiled()(*start, self._is_coupled, *map(np.ascontiguousarray, columns))
+            found = _compiled()(u0, v0, self._is_coupled, *map(np.ascontiguousarray, columns))
         else:  # Python is several times faster on its own floats
-            found = _advanced(*start.tolist(), self._is_coupled, *(column.tolist() for column in columns))
+            found = _advanced(u0, v0, self._is_coupled, *(column.tolist() for column in columns))
         return np.asarray(found[:, ends])
 
     def _coefficients(self, inputs: Mapping[str, Magnitude], like: Array) -> tuple[float, Array, list[_Direction]]:
@@ -97,12 +99,12 @@ class Stepper:
             directions.append(_Direction(*known, *[np.zeros(len(like))] * (len(_Direction._fields) - len(known))))
         return float(found[transient.LOW_SPEED][0]), np.asarray(at["Vx"]), directions
 
-    def _in_contact(self, inputs: Mapping[str, Magnitude], like: Array) -> Array:
+    def _in_contact(self, inputs: Mapping[str, Magnitude], like: Array) -> NDArray[np.bool_]:
         sign = self._tyre.sign(Fz.name)
         return np.broadcast_to(sign * inputs.get(Fz.name, sign) > 0, like.shape)
 
 
-def _parts(steps: Array, speed: Array, low_speed: float, directions: Sequence[_Direction]) -> np.ndarray:
+def _parts(steps: Array, speed: Array, low_speed: float, directions: Sequence[_Direction]) -> NDArray[np.intp]:
     """Into how many parts each step is divided. One is exact if only the slip speeds change, away from the limit."""
 
     def larger(values: Array) -> Array:
@@ -170,4 +172,4 @@ def _advanced(  # type: ignore[no-untyped-def]
 def _compiled() -> Callable[..., Array]:
     import numba
 
-    return numba.njit(_advanced, error_model="numpy")  # type: ignore[no-any-return]
+    return numba.njit(_advanced, error_model="numpy")

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from mfref.checking.comparison import Comparison
 from mfref.checking.points import Points
 from mfref.checking.report import Report, Step
-from mfref.models.common import INPUTS, SLIPS
+from mfref.models.common import CONDITIONS, SLIPS
 from mfref.tyre.limits import shown
 from mfref.units.text import example_unit, si_factor
 
@@ -72,10 +72,10 @@ def before_and_after(step: Step, unit: str) -> str:
 
 
 def _axes_for(output: str, inputs: Points) -> tuple[str, str]:
-    """The output's own slip if that varies, and another input."""
+    """The output's own slip if that varies, or a history's time, and another input."""
     varying = [name for name in (*SLIPS, *inputs) if name in inputs and np.ptp(inputs[name])] or list(inputs)
     own = "kappa" if output[:2] in ("Fx", "My") else "alpha"
-    along = own if own in varying else varying[0]
+    along = "time" if "time" in inputs else own if own in varying else varying[0]
     return along, next((name for name in varying if name != along), along)
 
 
@@ -102,11 +102,11 @@ def _error_map(axes: Any, comparison: Comparison, row: int, rows: Any, along: st
 
 
 def _unit(name: str) -> str:
-    return "1" if name == "mu" else example_unit(INPUTS[name].si)
+    return "1" if name == "mu" else example_unit(CONDITIONS[name].si)
 
 
 def _scaled(name: str, values: Any) -> Any:
-    return values / si_factor(_unit(name), INPUTS[name].si)
+    return values / si_factor(_unit(name), CONDITIONS[name].si)
 
 
 def _label(name: str) -> str:

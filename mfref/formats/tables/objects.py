@@ -24,14 +24,17 @@ def read(source: Any, name: str, request: Request) -> Block:
     for label, value in source.items():
         # pint-pandas's dequantify() gives labels of a name and a unit.
         text, unit = map(str, label) if isinstance(label, tuple) and len(label) == 2 else (str(label), "")
+        inner = getattr(getattr(value, "pint", None), "quantity", value)
         if _carries_unit(value) and (heading := recognise(text, request)):
             try:
                 value, unit = _through_gate(value, request.si[heading.name])
             except UnitError as error:
                 if heading.name not in request.terms:
                     raise UnitError(f"{name}, {text}: {error}") from None
-                text = f"{text} [another kind of unit]"
-        elif hasattr(inner := getattr(getattr(value, "pint", None), "quantity", value), "unit_items"):
+                unit = "another kind of unit"  # t is a time too, and v a speed
+            else:
+                inner = value
+        if hasattr(inner, "unit_items"):
             value, unit = inner.magnitude, f"{inner.units:~}"
         texts.append(text)
         units.append(unit or None)
