@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from mfref.errors import UsageError, quoted
-from mfref.models.common import INPUTS, OUTPUTS
-from mfref.symbolic import Input, Named
+from mfref.models.common import INPUTS, OUTPUTS, Vy, omega
+from mfref.symbolic import Named
 from mfref.tyre import SiTyre
 from mfref.tyre.signature import EXAMPLE, parse_items, parse_results, split_signature
 from mfref.units.text import si_factor
@@ -25,6 +25,7 @@ _CONSTANT = re.compile(r"([A-Za-z]\w*)\s*=(.*)", re.ASCII | re.DOTALL)
 _RENAMED = re.compile(r"(.*\S)\s+as\s+([A-Za-z_]\w*)", re.ASCII)
 # The name of an FMU's variable is any text, such as tyre.u[1].
 _RENAMED_IN_FMU = re.compile(r"(.*?\S)\s+as\s+(.+)")
+_CONSTANT_IN_FMU = re.compile(r"([^\s=']+)\s*=(.*)", re.DOTALL)
 
 
 class AnyTyre:
@@ -41,7 +42,7 @@ class AnyFmu(AnyTyre):
     """An FMU may take speeds in place of slips, and the forward speed even if the reference does not."""
 
     name = "an FMU"
-    inputs: Mapping[str, Named] = {**INPUTS, "Vy": Input("Vy", "m/s", "x"), "omega": Input("omega", "rad/s", "x")}
+    inputs: Mapping[str, Named] = {**INPUTS, "Vy": Vy, "omega": omega}
     symbols: Mapping[str, Named] = {**AnyTyre.symbols, **inputs}
 
 
@@ -86,7 +87,7 @@ def parse_signature(text: str | None, tyre: SiTyre | None, *, of_fmu: bool = Fal
     left, right = split_signature(_TEXT.sub("''", text))
     names = tyre or AnyTyre()
     taker, takes = (AnyFmu(), AnyFmu.inputs) if of_fmu else (names, tyre.inputs if tyre else INPUTS)
-    renaming = _RENAMED_IN_FMU if of_fmu else _RENAMED
+    renaming, setting = (_RENAMED_IN_FMU, _CONSTANT_IN_FMU) if of_fmu else (_RENAMED, _CONSTANT)
     arguments: list[str] = []
     inputs: dict[str, str] = {}
     outputs: dict[str, str] = {}
@@ -104,7 +105,7 @@ def parse_signature(text: str | None, tyre: SiTyre | None, *, of_fmu: bool = Fal
         return name
 
     for part in _parts(left):
-        if constant := _CONSTANT.fullmatch(part):
+        if constant := setting.fullmatch(part):
             constants[constant[1]] = _constant(constant[1], constant[2].strip(), texts)
             arguments.append(constant[1])
         else:

@@ -17,7 +17,8 @@
 #endif
 
 // A value reference is a place in `value`: first the tyre's arguments, then its results.
-// The states are the last of the arguments, and their rates the last of the results.
+// The states are the last of the arguments, and their rates the last of the results. Before those stand, for each
+// state, its rate without the limit at low speed, the force that the limit tests, and that limit.
 enum { ARGUMENTS = {{ arguments | length }}, RESULTS = {{ results | length }}, STATES = {{ states | length }}, VARIABLES = ARGUMENTS + RESULTS };
 
 typedef struct {
@@ -130,11 +131,61 @@ fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReferenc
     return fmi2OK;
 }
 
+{% if states %}
+{% set places = variables | map(attribute="name") | list %}
+// How much of the way from (x, y) to (x + dx, y + dy) lies inside the limit, before it first leaves.
+static double unit_share(double x, double y, double dx, double dy, double limit)
+{
+    const double room = limit*limit - x*x - y*y, along = x*dx + y*dy, length = dx*dx + dy*dy;
+    if (room < 0) return 0.0;
+    return length + 2*along <= room ? 1.0 : (sqrt(along*along + length*room) - along)/length;
+}
+
+// The exact step for inputs that are held. The free rates and the forces that the limit tests are linear in the
+// deflections, so their values at deflections of 0 and of 1 give them everywhere.
+static void unit_step(double x[VARIABLES], double step)
+{
+    double *const state = x + ARGUMENTS - STATES, start[STATES], end[STATES], force[STATES], change[STATES], at[2][3*STATES];
+    const int is_slow = fabs(x[{{ places.index("Vx") }}]) < {{ low_speed }};
+    const int is_lifted = {{ "%d*x[%d] <= 0" | format(load_sign, places.index("Fz")) if "Fz" in places else 0 }};
+    memcpy(start, state, sizeof start);
+    for (int level = 0; level < 2; level++) {
+        for (int i = 0; i < STATES; i++) state[i] = level;
+        tyre({{ call }});
+        memcpy(at[level], x + VARIABLES - 4*STATES, sizeof at[level]);
+    }
+    for (int i = 0; i < STATES; i++) {
+        const double drive = at[0][3*i], z = (drive - at[1][3*i])*step, stiffness = at[1][3*i + 1] - at[0][3*i + 1];
+        end[i] = start[i]*exp(-z) + drive*step*(z > 0 ? -expm1(-z)/z : 1.0);
+        // A deflection is free to shrink, as far as 0. From there on, at low speed, it grows only up to the limit.
+        start[i] = start[i]*end[i] <= 0 ? 0.0 : fabs(start[i]) < fabs(end[i]) ? start[i] : end[i];
+        force[i] = at[0][3*i + 1] + stiffness*start[i];
+        change[i] = stiffness*(end[i] - start[i]);
+    }
+    for (int i = 0; i < STATES; i++) {
+{% if is_coupled %}
+        const double share = unit_share(force[0], force[1], change[0], change[1], at[0][2]);
+{% else %}
+        const double share = unit_share(force[i], 0.0, change[i], 0.0, at[0][3*i + 2]);
+{% endif %}
+        state[i] = is_lifted ? 0.0 : is_slow ? start[i] + share*(end[i] - start[i]) : end[i];
+    }
+}
+
+{% endif %}
 fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean is_final)
 {
     Unit *unit = (Unit *)c;
     if (!unit || !(step >= 0)) return unit_error(unit, "A step cannot be negative.");
+{% if states %}
+    UnitState next = unit->now;
+    unit_step(next.value, step);
+    for (int i = 0; i < ARGUMENTS; i++)
+        if (!isfinite(next.value[i])) return unit_error(unit, "An input or the step is not a finite number.");
+    return fmi2SetFMUstate(c, &next);
+{% else %}
     return fmi2OK;
+{% endif %}
 }
 
 // Saved states

@@ -14,15 +14,22 @@ import mfref
 from mfref.errors import FileError, MfrefWarning, printable
 from mfref.exporting.c import C
 from mfref.exporting.header import AXES_IN_WORDS
-from mfref.exporting.routine import routine
+from mfref.exporting.routine import arguments_of, listed, routine
 from mfref.formats import fmi
 from mfref.formats.libraries import COMPILE_SECONDS, find_compiler
+from mfref.models import transient
+from mfref.models.common import Re, u, v
 from mfref.tyre import SiTyre
 from mfref.units.text import si_factor
 
 # What a compiler's name for its target holds, with the standard's name for that system and the suffix of a library.
 _SYSTEMS = {"mingw|windows|cygwin": ("win", "dll"), "darwin": ("darwin", "dylib"), "": ("linux", "so")}
 _USUAL_DEFLECTION = 0.01  # in m; a solver scales its tolerance by it
+# For each deflection: its rate, then its rate without the limit, the force that the limit tests, and that limit.
+_TERMS = {
+    u: (transient.du_dt, transient.du_free, transient.Fx_linear, transient.Fx_limit),
+    v: (transient.dv_dt, transient.dv_free, transient.Fy_linear, transient.Fy_limit),
+}
 
 
 class FmuSource(C):
@@ -34,27 +41,7 @@ class FmuSource(C):
 def fmu(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None, name: str) -> bytes:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-    code = routine(tyre, outputs, inputs, jacobian=True)
-    variables = [*code.arguments, *code.outputs]
-    starts = {"Fz": tyre.sign("Fz") * tyre.nominal_load, **tyre.defaults}
-    facts = {
-        "name": name,
-        "version": mfref.__version__,
-        "title": " ".join(printable(tyre.title).split()),
-        "axes": AXES_IN_WORDS[tyre.axes],
-        "tyre": FmuSource(code, "tyre").source(),
-        "arguments": code.arguments,
-        "results": code.outputs,
-        "states": [],
-        "deflection": _USUAL_DEFLECTION,
-        "variables": variables,
-        "starts": {symbol: float(starts.get(symbol.name, 0.0)) for symbol in code.arguments},
-        "needs": {term: [x for x in code.arguments if x in code.leaves([term])] for term in code.outputs},
-        "units": {
-            si: {x.unit: 1 / si_factor(x.unit, si) for x in variables if x.si == si != x.unit}
-            for si in dict.fromkeys(x.si for x in variables)
-        },
-    }
+    facts = _facts(tyre, outputs, inputs) | {"name": name}
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=select_autoescape(),
@@ -77,6 +64,47 @@ def fmu(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | Non
             member.external_attr = 0o100644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def _facts(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None) -> dict[str, object]:
+    """What the two templates need."""
+    # A set may give one direction only. If it gives neither, asking for the rates says what it lacks.
+    states = [state for state in _TERMS if state.name in tyre.inputs]
+    states = [state for state in states if _TERMS[state][0].name in tyre.outputs] or states
+    rates, stepping = [_TERMS[x][0] for x in states], [term for x in states for term in _TERMS[x][1:]]
+    # The importer needs the radius, to turn the wheel by Fx.
+    wanted = [tyre.term(name) for name in listed(outputs) or [*tyre.default_forces(), *[Re.name] * (u in states)]]
+    results = [*(term for term in wanted if term not in (*stepping, *rates)), *stepping, *rates]
+    given = [
+        x
+        for x in arguments_of(tyre, results, listed(inputs) and [*listed(inputs), *map(str, states)])
+        if x not in _TERMS
+    ]
+    code = routine(tyre, list(map(str, results)), list(map(str, [*given, *states])), jacobian=True)
+    variables = [*code.arguments, *code.outputs]
+    starts = {"Fz": tyre.sign("Fz") * tyre.nominal_load, **tyre.defaults}
+    return {
+        "version": mfref.__version__,
+        "title": " ".join(printable(tyre.title).split()),
+        "axes": AXES_IN_WORDS[tyre.axes],
+        "tyre": FmuSource(code, "tyre").source(),
+        "arguments": code.arguments,
+        "results": code.outputs,
+        "states": states,
+        "rates": rates,
+        "outputs": [x for x in variables if x in (*states, *wanted)],
+        "load_sign": tyre.sign("Fz"),
+        "low_speed": float(tyre.binding.values.get(transient.LOW_SPEED, 0.0)),
+        "is_coupled": len(states) > 1 and bool(tyre.model[transient.coupling]),
+        "deflection": _USUAL_DEFLECTION,
+        "variables": variables,
+        "starts": {symbol: float(starts.get(symbol.name, 0.0)) for symbol in code.arguments},
+        "needs": {term: [x for x in code.arguments if x in code.leaves([term])] for term in code.outputs},
+        "units": {
+            si: {x.unit: 1 / si_factor(x.unit, si) for x in variables if x.si == si != x.unit}
+            for si in dict.fromkeys(x.si for x in variables)
+        },
+    }
 
 
 def _binary(source: str, name: str) -> dict[str, bytes]:

@@ -3,7 +3,6 @@
 {% macro unknown(symbol, uses) %}
 <Unknown index="{{ place(symbol) }}" dependencies="{% for x in uses %}{{ place(x) }}{{ "" if loop.last else " " }}{% endfor %}"/>
 {%- endmacro %}
-{% set rates = results[results | length - states | length:] %}
 <fmiModelDescription fmiVersion="2.0" modelName="{{ name }}" guid="{{ guid }}"
   description="{{ title }}"
   generationTool="mfref {{ version }}" variableNamingConvention="flat" numberOfEventIndicators="0">
@@ -29,7 +28,7 @@
   <ModelVariables>
 {% for x in variables %}
     <ScalarVariable name="{{ x.name }}" valueReference="{{ loop.index0 }}"
-      {{- {"causality": "local" if x in rates else "input" if x in arguments and x not in states else "output",
+      {{- {"causality": "output" if x in outputs else "input" if x in arguments else "local",
            "initial": "exact" if x in states else none} | xmlattr }}
       description="{{ x.meaning }}. Axes: {{ axes }}">
       <Real{{ {"unit": x.si | unit, "displayUnit": x.unit | unit if x.unit != x.si else none, "start": starts.get(x),
@@ -40,7 +39,7 @@
   </ModelVariables>
   <ModelStructure>
     <Outputs>
-{% for x in variables if x in states or (x in results and x not in rates) %}
+{% for x in outputs %}
       {{ unknown(x, needs.get(x, [x])) }}
 {% endfor %}
     </Outputs>
@@ -52,7 +51,7 @@
     </Derivatives>
 {% endif %}
     <InitialUnknowns>
-{% for x in results %}
+{% for x in results if x in outputs or x in rates %}
       {{ unknown(x, needs[x]) }}
 {% endfor %}
     </InitialUnknowns>

@@ -46,13 +46,13 @@ class Routine:
 def routine(
     tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None, jacobian: bool | Sequence[str]
 ) -> Routine:
-    wanted = _listed(outputs) or tyre.default_forces()
+    wanted = listed(outputs) or tyre.default_forces()
     terms = [tyre.derivative(name).term for name in wanted]
-    arguments = _arguments(tyre, terms, _listed(inputs))
+    arguments = arguments_of(tyre, terms, listed(inputs))
     model = tyre.model_with_lift_off
     by: tuple[Named, ...] = ()
     if jacobian:
-        by = tuple(arguments if jacobian is True else map(tyre.symbol, _listed(jacobian)))
+        by = tuple(arguments if jacobian is True else map(tyre.symbol, listed(jacobian)))
         model = differentiated(model, terms, by)
     slopes = [[slope_term(of, symbol) for symbol in by] for of in terms if by]
     results = [*terms, *(slope for row in slopes for slope in row)]
@@ -66,11 +66,11 @@ def routine(
     return Routine(tyre, arguments, terms, by, slopes, definitions, values)
 
 
-def _listed(names: Sequence[str] | None) -> list[str]:
+def listed(names: Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names or ())))
 
 
-def _arguments(tyre: SiTyre, outputs: Sequence[Term], names: Sequence[str]) -> list[Input]:
+def arguments_of(tyre: SiTyre, outputs: Sequence[Term], names: Sequence[str]) -> list[Input]:
     if not names:
         # Taken from the model, not from the set's zeros, so that another set keeps the same prototype.
         used = tyre.model.upstream(outputs)

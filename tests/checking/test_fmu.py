@@ -184,8 +184,8 @@ def test_what_is_missing_is_asked_for(unit, command, changes, said, offered):
 
 def test_a_signature_maps_the_units_own_names(unit):
     own = {"Fz": "input  u[1]", "kappa": "input  u[2]", "alpha": "input  bus.angle", "Fx": "output  y1", "Fy": "output"}
-    path = unit({**own, "grip": "parameter", "spare": "input K heat"}, "degrees")
-    signature = "Fz [N] as u[1], kappa [1] as u[2], alpha [deg] as bus.angle, grip={} -> Fx [N] as y1, Fy [N]"
+    path = unit({**own, "grip": "parameter  road.mu", "spare": "input K heat"}, "degrees")
+    signature = "Fz [N] as u[1], kappa [1] as u[2], alpha [deg] as bus.angle, road.mu={} -> Fx [N] as y1, Fy [N]"
     assert "Inputs left at their start values: heat (0)." in passes(path, signature=signature.format(1)).notes
     assert not mfref.check(path, TYRE, signature=signature.format(0.9)).passed
     with pytest.raises(mfref.UsageError, match=r"no input or parameter 'bus.angel'.*Did you mean bus.angle"):

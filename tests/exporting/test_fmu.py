@@ -79,7 +79,7 @@ def simulated(path, kind, times, inputs, **options):
     return fmpy.simulate_fmu(path, fmi_type=kind, input=signals, stop_time=times[-1], output_interval=step, **options)
 
 
-@pytest.mark.parametrize("name", ["steady"])
+@pytest.mark.parametrize("name", ["steady", "transient"])
 def test_it_is_valid_and_mfref_passes_it(units, command, name):
     from fmpy.validation import validate_fmu
 
@@ -101,7 +101,81 @@ def test_the_steady_unit_gives_what_evaluate_does(units, kind):
         np.testing.assert_allclose(out[name], si(getattr(expected, name)), rtol=1e-11, atol=1e-9)
 
 
-POINTS = {"steady": {"Fz": 3500.0, "kappa": 0.04, "alpha": -0.06, "gamma": 0.03, "mu": 0.9, "Vx": 21.0, "p": 2.3e5}}
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_step_of_slip_relaxes_over_the_distance_rolled(units, kind):
+    """The length and the forces were worked out apart from mfref's transient equations, for 4 kN and 1 deg."""
+    sigma, speed, slip = 0.577210, 10.0, np.tan(np.radians(1))
+    at = {"Fz": 4000.0, "Vx": speed, "Vy": speed * slip}
+    with instance(units("transient")) as unit:
+        at["omega"] = 30.0
+        for _ in range(20):  # rolling freely
+            unit.set(**at)
+            at["omega"] = speed / unit.get("Re")[0]
+    times = np.arange(31) * sigma / speed
+    out = simulated(units("transient"), kind, times, at, relative_tolerance=1e-9)
+    np.testing.assert_allclose(-out["v"] / sigma, slip * (1 - np.exp(-out["time"] * speed / sigma)), rtol=3e-6)
+    np.testing.assert_allclose(out["Fy"][[0, 1, 3, 30]], [-44.362, -763.152, -1112.992, -1166.640], atol=2e-3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_parked_tyre_is_a_spring(units, kind):
+    times = np.linspace(0, 1, 11)
+    out = simulated(units("transient"), kind, times, {"Fz": 4000.0, "Vy": 1e-5}, relative_tolerance=1e-9)
+    assert (out["Fy"][-1] - out["Fy"][1]) / (0.9 * 1e-5) == pytest.approx(-114_028, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [(TYRE, {}), ("bakker1987", {"variant": ["transient", "uncoupled"], "axes": "sae"}), ("road-dry", {})],
+)
+def test_co_simulation_agrees_with_simulate_through_standstill_and_lift_off(units, tmp_path, source, options):
+    path, tyre = units("transient"), mfref.load(source, **{"variant": "transient"} | options)
+    if source != TYRE:
+        tyre = tyre.changed({"SIGMA_X": Q(0.2, "m"), "SIGMA_Y": Q(0.5, "m"), "ROLLING_RADIUS": Q(0.3, "m")})
+        (path := tmp_path / "tyre.fmu").write_bytes(mfref.export(tyre, "fmu"))
+        zipfile.ZipFile(path).extractall(tmp_path / "tyre")
+    choose, count, inner = np.random.default_rng(1).choice, 400, load_si(tyre)
+    steps, speed = (
+        choose([0.0, 1e-4, 0.01, 0.3, 50.0], count),
+        choose([0.0, 0.0, 0.4, -1.0, 2.4, 2.6, 30.0, -9.0], count),
+    )
+    held = {
+        "Fz": inner.sign("Fz") * choose([0.0, 1.0, 2500.0, 4000.0, 4000.0, 6000.0], count),
+        "Vx": speed,
+        "Vy": choose([0.0, 0.02, -0.1, 1.0], count),
+        "omega": speed / 0.3 * choose([0.0, 1.0, 1.05], count) + choose([0.0, -0.2, 3.0], count),
+    }
+    held = {name: values for name, values in held.items() if name in inner.inputs}
+    # Each level stands at both ends of its step, since simulate joins its samples by straight lines.
+    times = np.repeat(np.append(0, np.cumsum(steps)), 2)[1:-1]
+    history = {name: Q(np.repeat(values, 2), inner.symbol(name).si) for name, values in held.items()}
+    expected = tyre.simulate(t=Q(times, "s"), **history)
+    names = [name for name in ("u", "v", *FORCES) if name in (*inner.inputs, *inner.outputs)]
+    found = []
+    with instance(path) as unit:
+        for row in range(count):
+            unit.set(**{name: values[row] for name, values in held.items()})
+            unit.fmu.doStep(times[2 * row], times[2 * row + 1] - times[2 * row])
+            found.append(unit.get(*names))
+    for name, values in zip(names, np.transpose(found), strict=True):
+        np.testing.assert_allclose(values, si(getattr(expected, name))[1::2], rtol=1e-8, atol=1e-9, err_msg=name)
+
+
+def test_a_step_that_fails_leaves_the_state(units):
+    from fmpy.fmi1 import FMICallException
+
+    with instance(units("transient")) as unit:
+        unit.set(v=0.002, Vy=np.nan)
+        with pytest.raises(FMICallException):
+            unit.fmu.doStep(0, 0.01)
+        assert unit.get("v") == 0.002
+
+
+_STATE = {"Fz": 3500.0, "gamma": 0.03, "mu": 0.9, "p": 2.3e5}
+POINTS = {
+    "steady": {**_STATE, "kappa": 0.04, "alpha": -0.06, "Vx": 21.0},
+    "transient": {**_STATE, "u": 0.004, "v": -0.01, "Vx": 1.5, "Vy": 0.1, "omega": 5.5},
+}
 
 
 @pytest.mark.parametrize("name", POINTS)

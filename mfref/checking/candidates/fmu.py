@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mfref.checking.candidates.fmu_archive import Fmu, Variable
-from mfref.checking.candidates.fmu_ports import SPEED_OF, Ports, is_settable, some
+from mfref.checking.candidates.fmu_ports import SPEED_OF, Ports, some
 from mfref.checking.candidates.python import in_worker
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply
 from mfref.checking.domain import Span, overlap, worded
@@ -18,7 +18,8 @@ from mfref.checking.signature import COEFFICIENTS, Constant, Constants, Signatur
 from mfref.checking.words import listed
 from mfref.errors import UsageError, quoted, suggestion
 from mfref.models.axes import reversed_in, sign
-from mfref.models.common import INPUTS, USUAL_LOAD
+from mfref.models.common import INPUTS, USUAL_LOAD, Re
+from mfref.models.transient import ROLLING_RADIUS
 from mfref.tyre import SiTyre
 
 # In m/s. A slower tyre takes long to relax, and its low-speed damping takes it off the steady state.
@@ -28,7 +29,6 @@ _TRIAL_SLIP, _TRIAL_SECONDS = 0.05, 5.0
 _FIRST_STRIDE, _HARD_STRIDE = 8, 1024
 # The first round shows the outputs, and the second that they stay.
 _FEWEST_ROUNDS = 2
-_RADIUS = "Re"
 
 
 class HeldFmu(Code):
@@ -64,7 +64,7 @@ class HeldFmu(Code):
         self.held = {name: x for name, x in held.items() if name not in (*inputs, *own.constants)}
         self.fed = {name: port for name, port in ports.items() if name in (*own.inputs, *self.held)}
         self.read = {name: ports[name] for name in own.outputs}
-        self.radius = found.radius() if "kappa" in self.speeds and _RADIUS not in own.constants else None
+        self.radius = found.radius() if "kappa" in self.speeds and Re.name not in own.constants else None
         self.radius_at = self._radius_known_here() if "kappa" in self.speeds and not self.radius else None
         self.limits = {
             name: (min(ends), max(ends))
@@ -76,23 +76,24 @@ class HeldFmu(Code):
         return self.signature
 
     def _radius_known_here(self) -> Callable[[Points], Array | float]:
-        if isinstance(stated := self.signature.constants.get(_RADIUS), int | float) and stated > 0:
+        in_set = self.tyre and self.tyre.binding.values.get(ROLLING_RADIUS) or None
+        if isinstance(stated := self.signature.constants.get(Re.name, in_set), int | float) and stated > 0:
             return lambda _: stated
-        if stated is None and self.tyre and _RADIUS in self.tyre.model.symbols and self.tyre.available([_RADIUS]):
+        if stated is None and self.tyre and Re.name in self.tyre.model.symbols and self.tyre.available([Re.name]):
             names = [name for name in (*self.signature.inputs, *self.held) if name in self.tyre.inputs]
-            function = self.tyre.function([_RADIUS], names)
+            function = self.tyre.function([Re.name], names)
             return lambda at: function(*(at[name] for name in names))[0]
         raise UsageError(
             f"{self.name} takes the wheel speed, and does not show its effective rolling radius. "
-            f"Give that in metres among the arguments of a signature: {_RADIUS}=0.3."
+            f"Give that in metres among the arguments of a signature: {Re.name}=0.3."
         )
 
     def prepare(self, signature: Signature, folder: Path, cleanup: ExitStack) -> Call:
         job = {
             "fmu": {**self.fmu.facts, "folder": str(self.fmu.unpacked(folder))},
-            "inputs": [_handle(port.variable) for port in self.fed.values()],
-            "outputs": [(_handle(port.variable), port.factor, port.offset) for port in self.read.values()],
-            "radius": self.radius and (_handle(self.radius.variable), self.radius.factor),
+            "inputs": [port.variable.handle for port in self.fed.values()],
+            "outputs": [(port.variable.handle, port.factor, port.offset) for port in self.read.values()],
+            "radius": self.radius and (self.radius.variable.handle, self.radius.factor),
             "spin": self.radius and list(self.fed).index("omega"),
         }
         sent = Signature(dict.fromkeys(self.fed, ""), dict.fromkeys([*self.read, "rounds"], ""), {}, ())
@@ -141,17 +142,17 @@ class HeldFmu(Code):
             rolling = at["Vx"] + at.get("kappa", 0.0) * abs(at["Vx"])
             at["omega"] = rolling / (self.radius_at(at) if self.radius_at else 1.0)
         own = np.array([(at[name] - port.offset) / port.factor for name, port in self.fed.items()])
-        settings: list[Constant] = [[_handle(variable), value] for variable, value in self._settings(constants)]
+        settings: list[Constant] = [[[*x.handle], value] for x, value in self._settings(constants)]
         return self._worker(own, timeout, False, {"settings": settings, "stride": stride, "long": long})
 
     def _settings(self, constants: Constants) -> Iterator[tuple[Variable, Constant]]:
-        settable = {variable.name: variable for variable in self.fmu.variables if is_settable(variable)}
+        settable = {variable.name: variable for variable in self.fmu.variables if variable.is_settable}
         for name, value in constants.items():
             if name == COEFFICIENTS and isinstance(value, dict):
                 keys = {key.lower(): number for key, number in value.items()}
                 named = ((x, x.name.rpartition(".")[2].lower()) for x in settable.values() if x.is_number)
                 yield from ((x, keys[key]) for x, key in named if key in keys and x.causality == "parameter")
-            elif name not in settable and name != _RADIUS:
+            elif name not in settable and name != Re.name:
                 raise UsageError(f"{self.name} has no parameter or input {quoted(name)}. {suggestion(name, settable)}")
             elif name in settable:
                 kinds = str if settable[name].type == "String" else float | int if settable[name].is_number else int
@@ -160,8 +161,8 @@ class HeldFmu(Code):
                 yield settable[name], value
 
     def _notes(self, relaxes: bool) -> Iterator[str]:
-        used = {port.variable[1:3] for port in (*self.fed.values(), *self.read.values())}
-        others = [x for x in self.fmu.variables if x[1:3] not in used and x.name not in self.signature.constants]
+        used = {port.variable.handle for port in (*self.fed.values(), *self.read.values())}
+        others = [x for x in self.fmu.variables if x.handle not in used and x.name not in self.signature.constants]
         if left := [f"{x.name} ({x.start})" for x in others if x.causality == "input"]:
             yield f"Inputs left at their start values: {some(left)}."
         if held := [f"{name} at {worded(name, (x, x))}" for name, x in self.held.items() if name in self.fed]:
@@ -170,13 +171,9 @@ class HeldFmu(Code):
             yield f"Outputs left unread: {some(unread)}."
         if self.speeds:
             whose = (
-                "its own" if self.radius else "the given" if _RADIUS in self.signature.constants else "the reference's"
+                "its own" if self.radius else "the given" if Re.name in self.signature.constants else "the reference's"
             )
             by = f", by {whose} rolling radius" * ("kappa" in self.speeds)
             yield f"It gets {listed(list(self.speeds))} as {listed(list(self.speeds.values()))}{by}."
         if relaxes:
             yield "Its outputs take time to settle. Only the settled values are checked, and no relaxation length."
-
-
-def _handle(variable: Variable) -> list[Constant]:
-    return [variable.type, variable.reference, variable.causality == "parameter"]

@@ -45,6 +45,15 @@ class Variable(NamedTuple):
     def is_number(self) -> bool:
         return self.is_scalar and self.type in ("Real", "Float64", "Float32")
 
+    @property
+    def is_settable(self) -> bool:
+        return self.is_scalar and self.causality in ("input", "parameter")
+
+    @property
+    def handle(self) -> tuple[str, int, bool]:
+        """All that the worker needs to know of it. Aliases have the same."""
+        return self.type, self.reference, self.causality == "parameter"
+
 
 class Fmu:
     """A Functional Mock-up Unit of FMI 2 or 3, for co-simulation or model exchange. It needs FMPy."""

@@ -11,14 +11,19 @@ from mfref.checking.words import listed
 from mfref.errors import UsageError, quoted, suggestion
 from mfref.formats import fmi
 from mfref.formats.tables.headings import Heading, Request, is_unit, recognise
-from mfref.formats.tables.names import channel_name
-from mfref.models.common import OUTPUTS, SLIPS
+from mfref.formats.tables.names import channel_name, key
+from mfref.models.common import OUTPUTS, SLIPS, Re
+from mfref.models.transient import CONSTANT_FOR
 from mfref.symbolic import Term
 from mfref.tyre import SiTyre
 from mfref.units.text import plain, si_factor
 
 SPEED_OF = {"kappa": "omega", "alpha": "Vy"}
 """The speed that a unit may take in place of each slip."""
+_SPEEDS = {
+    **dict.fromkeys(("vy", "vsy", "lateralspeed", "lateralvelocity"), "Vy"),
+    **dict.fromkeys(("omega", "ω", "wheelspeed", "spin", "angularvelocity"), "omega"),
+}
 _DIRECTION = re.compile(r"^(?:in|out)(?:put)?_|_(?:in|out)(?:put)?$", re.IGNORECASE)
 _NAMES_SHOWN = 12
 
@@ -38,24 +43,23 @@ class Ports:
     def __init__(self, fmu: Fmu, tyre: SiTyre | None, signature: str | None, fixed: Collection[str]) -> None:
         self.fmu, self._fixed = fmu, fixed
         terms = [x for x in tyre.model.symbols.values() if isinstance(x, Term)] if tyre else OUTPUTS
+        # Where the set gives a constant for transient slip, a unit has that in place of the steady model's own term.
+        replaced = [term for term, key in CONSTANT_FOR.items() if tyre and tyre.binding.values.get(key)]
         takes = [name for name in AnyFmu.inputs if not tyre or name in (*tyre.inputs, "Vx", *SPEED_OF.values())]
         self._inputs = {name: AnyFmu.symbols[name].si for name in takes}
-        self._outputs = {term.name: term.si for term in terms if term.name not in AnyFmu.inputs}
-        self._found = self._recognised(self._inputs, ("input", "parameter")) | self._recognised(
-            self._outputs, ("output",)
-        )
+        self._outputs = {x.name: x.si for x in terms if x.name not in AnyFmu.inputs and x not in replaced}
+        self._found = self._recognised(self._inputs, "input", "parameter") | self._recognised(self._outputs, "output")
         self.ports = {name: first for name, (first, *rivals) in self._found.items() if first.unit and not rivals}
-        self.signature = parse_signature(signature or self._stated(), tyre, of_fmu=True)
-        for name, unit in {**self.signature.inputs, **self.signature.outputs}.items() if signature else ():
-            if name not in self._inputs | self._outputs:
-                raise UsageError(f"The reference has no {name}. Leave it out of the signature.")
-            port = self._named(name)
-            self.ports[name] = port if port.unit == unit else Port(port.variable, unit, self.signature.si_factors[name])
+        self.signature = own = parse_signature(signature or self._stated(), tyre, of_fmu=True)
+        if signature:
+            named = {name: self._named(name, unit) for name, unit in {**own.inputs, **own.outputs}.items()}
+            taken = {*own.constants, *(port.variable.name for port in named.values())}
+            self.ports = {name: port for name, port in self.ports.items() if port.variable.name not in taken} | named
 
-    def _recognised(self, wanted: Mapping[str, str], causalities: tuple[str, ...]) -> dict[str, list[Port]]:
+    def _recognised(self, wanted: Mapping[str, str], *causalities: str) -> dict[str, list[Port]]:
         """For each name, the likeliest variable, or those that are equally likely."""
         request = Request({}, {}, wanted, None, None, False)
-        ranked: dict[str, list[tuple[tuple[bool, ...], Port]]] = {}
+        ranked: dict[str, dict[tuple[bool, ...], list[Port]]] = {}
         for variable in self.fmu.variables:
             is_open = variable.is_number and variable.causality in causalities
             if not (is_open and (heading := _heading(variable, request)) and (name := heading.name) in wanted):
@@ -68,14 +72,9 @@ class Ports:
                 continue
             if port.unit or not is_doubtful or name in ("Fz", *SLIPS):
                 rank = variable.causality == "parameter", variable.name != name, "." in variable.name
-                ranked.setdefault(name, []).append((rank, port))
-        likeliest = {
-            name: [port for rank, port in found if rank == min(r for r, _ in found)] for name, found in ranked.items()
-        }
-        # Aliases share a reference.
-        return {
-            name: list({x.variable[1:3]: x for x in found[::-1]}.values())[::-1] for name, found in likeliest.items()
-        }
+                alike = ranked.setdefault(name, {}).setdefault(rank, [])
+                alike += [port] * all(variable.handle != other.variable.handle for other in alike)
+        return {name: by_rank[min(by_rank)] for name, by_rank in ranked.items()}
 
     def _stated(self) -> str:
         """The signature that the model description amounts to."""
@@ -85,9 +84,8 @@ class Ports:
         lacks, items = [], {}
         for name in (*inputs, *outputs):
             (port, *rivals), own = self._found[name], self._found[name][0].variable
-            items[name] = f"{name} [{port.unit or '?'}]" + f" as {'?' if rivals else own.name}" * bool(
-                rivals or own.name != name
-            )
+            spelling = "?" if rivals else own.name
+            items[name] = f"{name} [{port.unit or '?'}]" + f" as {spelling}" * (spelling != name)
             if rivals:
                 lacks.append(f"which of {listed([x.variable.name for x in self._found[name]])} is {name}")
             elif not port.unit:
@@ -111,29 +109,28 @@ class Ports:
             raise UsageError(f'{self.fmu.name} does not say {"; ".join(lacks)}.\nFill in each ?: --signature "{text}"')
         return text
 
-    def _named(self, name: str) -> Port:
+    def _named(self, name: str, unit: str) -> Port:
         """The variable that the signature means: the one of that spelling, or else the one that is recognised."""
         spelling, is_input = self.signature.variable(name), name in self.signature.inputs
-        usable = {plain(x.name): x for x in self.fmu.variables if x.is_number and (is_settable(x) or not is_input)}
-        found = self._found.get(name, [])
-        if spelling.lower() == name.lower() and len(found) == 1 and spelling not in usable:
-            return found[0]
-        if spelling not in usable:
+        if not (si := (self._inputs if is_input else self._outputs).get(name)):
+            raise UsageError(f"The reference has no {name} to compare with. Leave it out of the signature.")
+        usable = {plain(x.name): x for x in self.fmu.variables if x.is_number and (x.is_settable or not is_input)}
+        if spelling in usable:
+            port = _port(usable[spelling], si, None)
+        elif spelling.lower() == name.lower() and len(self._found.get(name, ())) == 1:
+            (port,) = self._found[name]
+        else:
             kind = "input or parameter" if is_input else "variable"
             raise UsageError(
                 f"{self.fmu.name} has no {kind} {quoted(spelling)} that is one number. {suggestion(spelling, usable)} "
-                f'Name it as in "{name} [...] as NAME".'
+                f'Name it as in "{name} [{unit}] as NAME".'
             )
-        return _port(usable[spelling], (self._inputs | self._outputs)[name], None)
+        return port if port.unit == unit else Port(port.variable, unit, si_factor(unit, si))
 
     def radius(self) -> Port | None:
         """The unit's own effective rolling radius, if it shows it."""
-        named = (x for x in self.fmu.variables if x.is_number and channel_name(x.name.rpartition(".")[2]) == "Re")
-        return self.ports.get("Re") or next((port for x in named if (port := _port(x, "m", None)).unit), None)
-
-
-def is_settable(variable: Variable) -> bool:
-    return variable.is_scalar and variable.causality in ("input", "parameter")
+        named = (x for x in self.fmu.variables if x.is_number and channel_name(x.name.rpartition(".")[2]) == Re.name)
+        return self.ports.get(Re.name) or next((port for x in named if (port := _port(x, Re.si, None)).unit), None)
 
 
 def some(names: list[str]) -> str:
@@ -144,7 +141,8 @@ def some(names: list[str]) -> str:
 def _heading(variable: Variable, request: Request) -> Heading | None:
     """As for a table's column: by the whole name, or its last part, as in tyre.Fz_in."""
     last = variable.name.rpartition(".")[2]
-    labels = dict.fromkeys((variable.name, last, _DIRECTION.sub("", last)))
+    bare = _DIRECTION.sub("", last)
+    labels = dict.fromkeys((variable.name, last, bare, _SPEEDS.get(key(bare), bare)))
     return next((found for label in labels if (found := recognise(label, request, variable.unit))), None)
 
 
