@@ -72,14 +72,16 @@ def _facts(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | 
     states = [state for state in _TERMS if state.name in tyre.inputs]
     states = [state for state in states if _TERMS[state][0].name in tyre.outputs] or states
     rates, stepping = [_TERMS[x][0] for x in states], [term for x in states for term in _TERMS[x][1:]]
-    # The importer needs the radius, to turn the wheel by Fx.
-    wanted = [tyre.term(name) for name in listed(outputs) or [*tyre.default_forces(), *[Re.name] * (u in states)]]
-    results = [*(term for term in wanted if term not in (*stepping, *rates)), *stepping, *rates]
+    forces = [name for name in listed(outputs) or tyre.default_forces() if name not in map(str, (*states, *rates))]
+    # The importer needs the radius, to turn the wheel by Fx, and `check` to give it a slip.
+    wanted = list(map(tyre.term, dict.fromkeys([*forces, *[Re.name] * (u in states)])))
+    results = [*(term for term in wanted if term not in stepping), *stepping, *rates]
     given = [
         x
         for x in arguments_of(tyre, results, listed(inputs) and [*listed(inputs), *map(str, states)])
         if x not in _TERMS
     ]
+    tyre.function([*wanted, *rates], [*given, *states]).equations  # noqa: B018 - what the set lacks is told of these
     code = routine(tyre, list(map(str, results)), list(map(str, [*given, *states])), jacobian=True)
     variables = [*code.arguments, *code.outputs]
     starts = {"Fz": tyre.sign("Fz") * tyre.nominal_load, **tyre.defaults}

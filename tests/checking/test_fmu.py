@@ -134,6 +134,11 @@ def test_it_is_stepped_in_the_way_that_it_can_bear(unit, words, any_step):
     passes(unit(ROLLING, words, any_step=any_step))
 
 
+def test_a_slow_tyre_is_waited_for(unit):
+    report = passes(unit(ROLLING, "relaxes"), signature="Fz [N], kappa [1], alpha [rad], Vx=0.01 -> Fx [N], Fy [N]")
+    assert not any("Vx" in note for note in report.notes)
+
+
 @pytest.mark.parametrize("version", [2, 3])
 def test_degrees_that_are_taken_for_radians_are_named(unit, command, version):
     status, out, _ = command("check", TYRE, "--fmu", unit({**SLIPS, "alpha": "input deg"}, version=version))

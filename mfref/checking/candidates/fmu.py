@@ -76,7 +76,7 @@ class HeldFmu(Code):
         return self.signature
 
     def _radius_known_here(self) -> Callable[[Points], Array | float]:
-        in_set = self.tyre and self.tyre.binding.values.get(ROLLING_RADIUS) or None
+        in_set = (self.tyre.binding.values.get(ROLLING_RADIUS) if self.tyre else None) or None
         if isinstance(stated := self.signature.constants.get(Re.name, in_set), int | float) and stated > 0:
             return lambda _: stated
         if stated is None and self.tyre and Re.name in self.tyre.model.symbols and self.tyre.available([Re.name]):
@@ -168,7 +168,7 @@ class HeldFmu(Code):
         if held := [f"{name} at {worded(name, (x, x))}" for name, x in self.held.items() if name in self.fed]:
             yield f"Inputs held: {listed(held)}."
         if unread := [x.name for x in others if x.causality == "output"]:
-            yield f"Outputs left unread: {some(unread)}."
+            yield f"Outputs not checked: {some(unread)}."
         if self.speeds:
             whose = (
                 "its own" if self.radius else "the given" if Re.name in self.signature.constants else "the reference's"

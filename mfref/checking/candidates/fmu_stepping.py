@@ -16,7 +16,9 @@ Handle = Sequence[Any]
 """A variable's type, its value reference, and whether it is a parameter."""
 
 # Each round is twice as long as the last. Its steps are more than a lag takes, and odd, so that a flicker shows.
-_STEPS, _ROUNDS = 5, 12
+_STEPS = 5
+# Long steps cost little, so they can wait for a tyre that rolls at 1 cm/s.
+_ROUNDS, _ROUNDS_OF_LONG_STEPS = 12, 17
 # Shares of the largest output. What is left of a decay after a round is about the square of its change.
 _STILL, _FADING = 1e-12, 3e-7
 _USUAL_RADIUS, _ITERATIONS = 0.3, 100
@@ -69,7 +71,7 @@ class Stepper:
             except (FMICallException, Stopped) as error:
                 errors[index], self.status = f"an error: {self._told(error).rstrip('.')}", getattr(error, "status", 1)
             if values[-1, index] == math.inf:
-                errors[index] = f"does not settle: its outputs still move after {self.time:.3g} s with the inputs held."
+                errors[index] = f"does not settle: its outputs still move after {self.time:.0f} s with the inputs held."
                 break
         return values, errors
 
@@ -80,9 +82,10 @@ class Stepper:
         self._start([*plan["settings"], *zip(self.job["inputs"], point, strict=True)])
         advance = self._step if self.has_solver else self._integrate
         before, last_change, size = None, 0.0, 0.0
-        for done in range(_ROUNDS):
+        is_long = plan["long"] or not self.has_solver
+        for done in range(_ROUNDS_OF_LONG_STEPS if is_long else _ROUNDS):
             stride = plan["stride"] << done
-            advance(*((_STEPS, stride * step) if plan["long"] or not self.has_solver else (_STEPS * stride + 1, step)))
+            advance(*((_STEPS, stride * step) if is_long else (_STEPS * stride + 1, step)))
             if spin is not None:
                 self._roll(rolling, advance)
             now = [self._get(handle) * factor + offset for handle, factor, offset in self.job["outputs"]]
