@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import EXAMPLES, needs_package, needs_program
 
@@ -197,6 +198,19 @@ def test_a_signature_maps_the_units_own_names(unit):
         mfref.check(path, TYRE, signature=signature.format(1).replace("angle", "angel"))
     with pytest.raises(mfref.UsageError, match="of the type Real, so it cannot be 'dry'"):
         mfref.check(path, TYRE, signature=signature.format("'dry'"))
+
+
+def test_a_unit_can_take_the_set(unit, packed):
+    """In unit.c the parameter scales the forces, and so does a path that can be read."""
+    with zipfile.ZipFile(unit({**SLIPS, "grip": "parameter  tyre.PCX1"})) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    text = b'<ScalarVariable name="tir" valueReference="0" causality="parameter" variability="fixed"><String start=""/></ScalarVariable>'
+    files["modelDescription.xml"] = files["modelDescription.xml"].replace(b"</ModelV", text + b"</ModelV")
+    tyre, found = load_si("mf61-example"), []
+    for more in ("", "coefficients,", "tir,"):
+        with running(packed(files), tyre, f"{more} Fz [N], alpha [rad] -> Fy [N]", 20) as runner:
+            found += [*runner.run({"Fz": np.array([4e3]), "alpha": np.array([0.1])})["Fy"]]
+    assert np.divide(found, found[0]) == pytest.approx([1, tyre.parameters.in_si("PCX1"), 2])
 
 
 def test_an_input_can_be_held_and_its_min_and_max_are_kept(unit):

@@ -119,8 +119,9 @@ class HeldFmu(Code):
             *short, (rounds,) = self._settled(at, _TRIAL_SECONDS, settings, _FIRST_STRIDE, long=False).values
             relaxes = rounds > _FEWEST_ROUNDS
             if self.fmu.takes_any_step and np.any(short):
-                *long, _ = self._settled(at, _TRIAL_SECONDS, settings, _HARD_STRIDE, long=True).values
-                return bool(np.abs(np.subtract(long, short)).max() <= 1e-6 * np.abs(short).max()), relaxes
+                *long, (long_rounds,) = self._settled(at, _TRIAL_SECONDS, settings, _HARD_STRIDE, long=True).values
+                agrees = np.abs(np.subtract(long, short)).max() <= 1e-6 * np.abs(short).max()
+                return bool(agrees or long_rounds < rounds == inf), relaxes  # at a crawl, only long steps arrive
         return False, relaxes
 
     def _call(self, batch: Array, timeout: float, _: bool, constants: Constants) -> Reply:
