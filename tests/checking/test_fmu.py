@@ -221,7 +221,9 @@ def test_an_input_can_be_held_and_its_min_and_max_are_kept(unit):
 
 @pytest.mark.parametrize("kind", ["CoSimulation", "ModelExchange"])
 def test_a_unit_that_takes_speeds_gets_them_by_its_own_radius(unit, kind):
-    report = passes(unit({**SPEEDS, "Re": "output m"}, "speeds relaxes grows", kind=kind))
+    report = passes(
+        unit({**SPEEDS, "omega": "input rad/s wheel.wheel_speed", "Re": "output m"}, "speeds relaxes grows", kind=kind)
+    )
     assert "It gets kappa and alpha as omega and Vy, by its own rolling radius." in report.notes
 
 
@@ -237,7 +239,7 @@ def test_it_is_checked_with_no_tyre_and_identified_and_made_a_suite(unit, comman
     assert (status, "Vx 5 m/s to" in out or "Vx 6 m/s to" in out) == (0, True), out
     assert "1987" in command("identify", "--fmu", path)[1].partition("\n")[0]
     pytester.makepyfile(f"import mfref\ntest_unit = mfref.suite(mfref.Fmu({str(path)!r}), {TYRE!r})")
-    outcomes = pytester.runpytest_inprocess("-p", "no:cacheprovider").parseoutcomes()
+    outcomes = pytester.runpytest_subprocess("-p", "no:cacheprovider").parseoutcomes()
     assert outcomes["passed"] > 10 and "failed" not in outcomes
 
 

@@ -124,6 +124,7 @@ def test_a_parked_tyre_is_a_spring(units, kind):
     assert (out["Fy"][-1] - out["Fy"][1]) / (0.9 * 1e-5) == pytest.approx(-114_028, rel=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
 @pytest.mark.parametrize(
     ("source", "options"),
     [(TYRE, {}), ("bakker1987", {"variant": ["transient", "uncoupled"], "axes": "sae"}), ("road-dry", {})],

@@ -11,19 +11,15 @@ from mfref.checking.words import listed
 from mfref.errors import UsageError, quoted, suggestion
 from mfref.formats import fmi
 from mfref.formats.tables.headings import Heading, Request, is_unit, recognise
-from mfref.formats.tables.names import channel_name, key
+from mfref.formats.tables.names import channel_name
 from mfref.models.common import OUTPUTS, SLIPS, Re
-from mfref.models.transient import CONSTANT_FOR
+from mfref.models.transient import CONSTANT_FOR, OF_SLIP
 from mfref.symbolic import Term
 from mfref.tyre import SiTyre
 from mfref.units.text import plain, si_factor
 
-SPEED_OF = {"kappa": "omega", "alpha": "Vy"}
+SPEED_OF = {slip: speed for slip, (_, speed) in OF_SLIP.items()}
 """The speed that a unit may take in place of each slip."""
-_SPEEDS = {
-    **dict.fromkeys(("vy", "vsy", "lateralspeed", "lateralvelocity"), "Vy"),
-    **dict.fromkeys(("omega", "ω", "wheelspeed", "spin", "angularvelocity"), "omega"),
-}
 _DIRECTION = re.compile(r"^(?:in|out)(?:put)?_|_(?:in|out)(?:put)?$", re.IGNORECASE)
 _NAMES_SHOWN = 12
 
@@ -141,8 +137,7 @@ def some(names: list[str]) -> str:
 def _heading(variable: Variable, request: Request) -> Heading | None:
     """As for a table's column: by the whole name, or its last part, as in tyre.Fz_in."""
     last = variable.name.rpartition(".")[2]
-    bare = _DIRECTION.sub("", last)
-    labels = dict.fromkeys((variable.name, last, bare, _SPEEDS.get(key(bare), bare)))
+    labels = dict.fromkeys((variable.name, last, _DIRECTION.sub("", last)))
     return next((found for label in labels if (found := recognise(label, request, variable.unit))), None)
 
 
