@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mfref.errors import FileError, UnitError, UsageError
+from mfref.errors import FileError, UnitError, UsageError, quoted
 from mfref.formats.tables import Note, Table
+from mfref.formats.tables.headings import is_unit
 from mfref.measured.levels import Array
 from mfref.models import transient
 from mfref.models.common import TRANSIENT_INPUTS
@@ -49,5 +50,13 @@ def inputs_of(table: Table, columns: Mapping[str, Array], tyre: SiTyre) -> tuple
         if not (is_finite := np.isfinite(columns[name])).all():
             place = table.place(int(np.argmin(is_finite)))
             raise FileError(f"{place}: {name} has no value, and every row needs one. Fill it in or remove the row.")
+    for slip, (_, speed) in transient.OF_SLIP.items():
+        # Without it that slip would be 0, and every result wrong.
+        for label in table.labels if slip in tyre.steady.inputs and columns.keys().isdisjoint((slip, speed)) else ():
+            if (channel := table.channel(label)) and is_unit(channel.unit or "", COLUMNS[speed]):
+                raise FileError(
+                    f"{table.name}: the column {quoted(label)} may give {speed}, but mfref does not know that name. "
+                    f"Rename it, remove it, or give --{slip} 0{'deg' * (slip == 'alpha')}."
+                )
     notes = [Note(f"{table.name}: took {speed}, and ignored {slip}.") for slip, speed in doubled.items()]
     return {name: columns[name] for name in names}, notes

@@ -298,6 +298,8 @@ def test_the_command_reads_a_table_and_writes_results_and_a_picture(command, tmp
     assert values["v"] == pytest.approx([0.002, -0.005 + 0.007 / np.e])
     assert "Fy [N]" in (tmp_path / "out.svg").read_text("utf-8")
     assert command(*words, "--out", table)[0] == 2
+    (unknown := tmp_path / "other.csv").write_text("t [s],Vx [m/s],w [rpm]\n0,10,300\n")
+    assert "'w' may give omega" in command("simulate", "mf61-example", "--points", unknown, "--Fz", "4kN")[2]
     assert command(*words, "--out", tmp_path / "out.csv")[0] == 0
     status, out, _ = command(
         "eval", MF61.name, "--variant", "transient", "--points", tmp_path / "out.csv", "--omega", "0rpm"
