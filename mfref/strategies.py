@@ -13,7 +13,7 @@ from mfref.checking.domain import usual_spans
 from mfref.errors import UsageError, quoted, suggestion
 from mfref.formats.parameter_files import bundled_names, read_parameters
 from mfref.models import NAMES, version_named
-from mfref.models.common import INPUTS, SLIPS
+from mfref.models.common import CONDITIONS, SLIPS
 from mfref.models.curves import CURVATURES, CURVES, Gxa, Gyk, X, uncapped
 from mfref.parameters import ParameterSet, Range, Value
 from mfref.symbolic import Coefficient, sgn
@@ -36,6 +36,8 @@ _UNITS = {
     "1": ("1", "%"),
     "m/s": ("m/s", "km/h", "mi/h"),
     "Pa": ("Pa", "kPa", "bar", "psi"),
+    "m": ("m", "mm", "in"),
+    "rad/s": ("rad/s", "rpm"),
     "1/m": ("1/m", "1/ft"),
 }
 
@@ -76,7 +78,7 @@ def points(tyre: TyreLike, *inputs: str) -> st.SearchStrategy[dict[str, Quantity
     for name in set(inputs) - spans.keys():
         raise UsageError(f"{setup.name} has no input {quoted(name)}. {suggestion(name, spans)}")
     names = inputs or [name for name, (low, high) in spans.items() if low < high and name not in setup.idle_inputs]
-    return st.fixed_dictionaries({name: _quantities(*spans[name], INPUTS[name].si) for name in names})
+    return st.fixed_dictionaries({name: _quantities(*spans[name], CONDITIONS[name].si) for name in names})
 
 
 def _quantities(low: float, high: float, si: str) -> st.SearchStrategy[Quantity]:

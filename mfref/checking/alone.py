@@ -123,7 +123,7 @@ def opened(candidate: object, options: Options, axes: str | None) -> Iterator[Co
         else:
             with runner:
                 yield CodeAlone(
-                    runner, options, axes, load_si(candidate) if isinstance(candidate, Tyre | SiTyre) else None
+                    runner, options, axes, load_si(candidate).steady if isinstance(candidate, Tyre | SiTyre) else None
                 )
 
 

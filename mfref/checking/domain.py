@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfref.errors import UsageError, quoted, suggestion
-from mfref.models.common import INPUTS
+from mfref.models.common import CONDITIONS
 from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
 
@@ -91,7 +91,7 @@ def usual_spans(tyre: SiTyre) -> dict[str, Span]:
     """The part of each input's range in which a tyre usually works."""
     found = {}
     for name in tyre.inputs:
-        low, high = INPUTS[name].usual
+        low, high = CONDITIONS[name].usual
         if name == "Fz":
             light, heavy = sorted(map(abs, tyre.ranges.get(name, (0.0, 2 * tyre.nominal_load))))
             if tyre.version.nominal_load in tyre.binding.values and light < 2 * tyre.nominal_load:
@@ -111,9 +111,9 @@ def overlap(wanted: Span, allowed: Span) -> Span:
 
 def _full_span(tyre: SiTyre, name: str, usual: Span) -> Span:
     """The set's range, with a lifted wheel and the default value, as far as the reference can be evaluated."""
-    low, high = tyre.ranges.get(name, INPUTS[name].widest or usual)
+    low, high = tyre.ranges.get(name, CONDITIONS[name].widest or usual)
     always = 0.0 if name == "Fz" else tyre.defaults.get(name, low)
-    least, most = (-_STEEPEST, _STEEPEST) if INPUTS[name].si == "rad" else tyre.limits.possible(name)
+    least, most = (-_STEEPEST, _STEEPEST) if CONDITIONS[name].si == "rad" else tyre.limits.possible(name)
     if name == "Fz":  # at its greatest load a tyre has no friction left, and B = K / (C D) has no value
         least, most = 0.99 * least, 0.99 * most
     return max(min(low, always), least), min(max(high, always), most)

@@ -5,6 +5,7 @@ from math import nan
 
 from mfref.fitting.draft import Draft
 from mfref.fitting.fitter import Outcome
+from mfref.models import transient
 from mfref.models.common import INPUTS
 from mfref.parameters import Range, Value
 from mfref.symbolic import Coefficient
@@ -52,7 +53,7 @@ def recorded(draft: Draft, outcome: Outcome, name: str, axes: str | None) -> SiT
     parameters = replace(
         parameters,
         name=name,
-        values={key: values[key] for key in draft.version.coefficients if key in values},
+        values={key: values[key] for key in (*draft.version.coefficients, *transient.KEYS) if key in values},
         ranges=ranges,
         source=f"fitted by mfref to {data}{origin}",
         description="\n".join(f"Data: {table.name} ({len(table)} rows)" for table in tables),

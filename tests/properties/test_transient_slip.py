@@ -70,6 +70,13 @@ def gives_back_no_more_than_it_stored(model):
     check()
 
 
+@FEW
+@given(st.data())
+def test_points_are_drawn_for_a_transient_tyre_too(data):
+    tyre = mfref.load("mf61-example", variant="transient")
+    assert np.isfinite(tyre.evaluate(**data.draw(strategies.points(tyre))).dv_dt.m)
+
+
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("holds", [settles, gives_back_no_more_than_it_stored])
 def test_it_holds(holds, model):

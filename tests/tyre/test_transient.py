@@ -276,6 +276,12 @@ def test_a_transient_tyre_is_saved_and_pickled_whole(name, suffix, tmp_path):
     assert tyre.cornering_stiffness(Fz=Q(4, "kN")) == mfref.load(name).cornering_stiffness(Fz=Q(4, "kN"))
 
 
+@pytest.mark.slow
+def test_a_conversion_keeps_the_lengths():
+    converted = mfref.load("pac89-example", variant="transient").changed(CONSTANTS).converted("pac94")
+    assert converted.parameters.in_si("SIGMA_Y") == 0.5
+
+
 def test_a_model_from_outside_needs_no_named_factors(monkeypatch):
     grip = Coefficient("grip", "1", "friction coefficient")
     monkeypatch.setattr(mfref.models, "NAMES", [*mfref.models.NAMES])

@@ -32,7 +32,7 @@ def running(
     if isinstance(candidate, Fmu):
         candidate = HeldFmu(candidate, tyre, signature, fixed, ranges, axes)
     elif isinstance(candidate, Tyre | SiTyre):
-        candidate = another_tyre(load_si(candidate), tyre, signature)
+        candidate = another_tyre(load_si(candidate).steady, tyre, signature)
     elif callable(candidate):
         candidate = InProcess(candidate)
     if not isinstance(candidate, Code):
