@@ -233,11 +233,16 @@ def test_a_radius_that_nobody_knows_is_asked_for(unit):
     passes(path, signature="Fz [N], Vx [m/s], Vy [m/s], omega [rad/s], Re=0.29 -> Fx [N], Fy [N]")
 
 
-def test_it_is_checked_with_no_tyre_and_identified_and_made_a_suite(unit, command, pytester):
+def test_it_is_checked_with_no_tyre_and_identified(unit, command):
     path = unit(ROLLING, "relaxes", version=3)
     status, out, _ = command("check", "--fmu", path)
     assert (status, "Vx 5 m/s to" in out or "Vx 6 m/s to" in out) == (0, True), out
     assert "1987" in command("identify", "--fmu", path)[1].partition("\n")[0]
+
+
+def test_it_makes_a_suite(unit, pytester):
+    """Apart from the others, since pytester unloads what its test imports, and scipy cannot be loaded twice."""
+    path = unit()
     pytester.makepyfile(f"import mfref\ntest_unit = mfref.suite(mfref.Fmu({str(path)!r}), {TYRE!r})")
     outcomes = pytester.runpytest_subprocess("-p", "no:cacheprovider").parseoutcomes()
     assert outcomes["passed"] > 10 and "failed" not in outcomes
