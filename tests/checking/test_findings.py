@@ -217,3 +217,29 @@ def test_a_smoothed_sign_and_a_rounded_corner_are_named_with_their_numbers(tmp_p
 def test_a_force_that_is_not_understood_gives_mz_no_false_cause(tmp_path):
     report = checked(edited("Fy0 = Dy *", "Fy0 = Dy * (1 + 0.05 * sin(300 * alpha + Fz / 50)) *"), tmp_path)
     assert {finding.kind for finding in report.findings} == {"unexplained"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("k.PDY3 * gamma**2", "k.PDY3 * abs(gamma)", "a size stands for a square"),
+        ("arctan(k.QSX11 * load) * gamma", "arctan(k.QSX11 * load * gamma)", "a bracket is misplaced"),
+        ("sin(theta(By, Cy, Ey, alpha_y))", "sin(np.clip(theta(By, Cy, Ey, alpha_y), -1.5, 1.5))", "min(1.5, "),
+    ],
+)
+def test_what_real_code_does_to_one_equation_is_put_in_words(old, new, words, tmp_path):
+    (cause,) = causes(checked(edited(old, new), tmp_path))
+    assert words in " ".join(cause.message.split())
+
+
+@pytest.mark.slow
+def test_a_unit_can_be_wrong_in_one_curve_alone(tmp_path):
+    edits = (
+        "    Cy = k.a0",
+        "    gamma = np.radians(gamma)\n    Cy = k.a0",
+        "    Cz = k.c0",
+        "    gamma = np.degrees(gamma)\n    Cz = k.c0",
+    )
+    (cause,) = causes(checked(planted("one", "bakker", "", "", *edits), tmp_path))
+    assert (cause.kind, cause.terms[:2]) == ("angle-unit", ("gamma", "Fy0"))

@@ -100,7 +100,8 @@ class Catalogue:
         """Those that change more than one symbol."""
         graph = self.reference
         others = [Fault("variant", 2.0, tyre=other) for other in _other_readings(graph.tyre)]
-        return [*self.variants, *others, *friction_limits(graph), *conventions.exchanges(graph, self._sizes)]
+        mixed_up = [*conventions.exchanges(graph, self._sizes), *conventions.of_one_curve(graph)]
+        return [*self.variants, *others, *friction_limits(graph), *mixed_up]
 
     @cached_property
     def _partial_variants(self) -> list[Fault]:

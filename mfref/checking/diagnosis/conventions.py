@@ -8,8 +8,9 @@ from typing import NamedTuple
 from mfref.checking.diagnosis.edits import FITTED
 from mfref.checking.diagnosis.faults import Fault, unknown
 from mfref.checking.diagnosis.graph import Graph, result
-from mfref.checking.diagnosis.trees import Node, call, clipped, negated, number, power, product, total
+from mfref.checking.diagnosis.trees import Node, call, clipped, negated, number, power, product, total, upstream
 from mfref.models.common import INPUTS
+from mfref.models.curves import CURVES
 from mfref.units.text import si_factor, si_unit
 
 KINDS = ("angle-unit", "load-unit", "slip-unit", "speed-unit", "pressure-unit", "output-unit", "axes", "argument-order")
@@ -21,6 +22,10 @@ class WrongUnit(NamedTuple):
     factor: float
     why: str
     cost: float
+
+    def __str__(self) -> str:
+        how = f"multiplied by {self.factor:.4g}" if self.factor > 1 else f"divided by {1 / self.factor:.4g}"
+        return f"{how}: {self.why}"
 
 
 def _mixed(*pairs: tuple[str, str], cost: float = 1.0) -> list[WrongUnit]:
@@ -70,8 +75,7 @@ _OUTPUT_UNITS = {
 
 def _scaled(name: str, kind: str, wrong: WrongUnit, graph: Graph, term: str) -> Fault:
     factor, tree = wrong.factor, graph.trees[term]
-    how = f"multiplied by {factor:.4g}" if factor > 1 else f"divided by {1 / factor:.4g}"
-    return Fault(kind, wrong.cost, {term: {tree: product(number(factor), tree)}}, f"{name} is {how}: {wrong.why}")
+    return Fault(kind, wrong.cost, {term: {tree: product(number(factor), tree)}}, f"{name} is {wrong}")
 
 
 def of_input(graph: Graph, name: str, largest: float) -> Iterator[Fault]:
@@ -105,6 +109,23 @@ def of_input(graph: Graph, name: str, largest: float) -> Iterator[Fault]:
             yield fault("equation", 1.5 + 0.1 * (speed.op == "Abs"), product(tree, power(speed, -1)), why)
     if INPUTS[name].si == "rad":
         yield from (fault("equation", 1.7, call(function, tree)) for function in ("tan", "sin", "atan"))
+
+
+def of_one_curve(graph: Graph) -> Iterator[Fault]:
+    """Code that has a function for each curve converts the inputs in each of them, and may be wrong in one."""
+    curves = [curve.output.name for curve in CURVES if curve.output.name in graph.trees]
+    reached = {curve: upstream(graph.trees, [curve]) for curve in curves}
+    for curve, name in itertools.product(curves, ("Fz", "alpha", "gamma")):
+        others = {term for other in curves if curve not in reached[other] for term in reached[other]}
+        users = [term for term in reached[curve] if term not in others and name in graph.trees[term].uses]
+        places = {
+            term: [x for x in graph.trees[term].parts() if x.op == "symbol" and x.value == name] for term in users
+        }
+        kind, units = _INPUT_UNITS[name]
+        for wrong in units if len(users) > 1 and name in graph.given else ():
+            changes = {term: {x: product(number(wrong.factor), x) for x in parts} for term, parts in places.items()}
+            why = f"In the equations of {curve} alone, {name} is {wrong}"
+            yield Fault(kind, wrong.cost + 0.8, changes, why, terms=(name, curve, *users))
 
 
 def of_output(graph: Graph, name: str) -> Iterator[Fault]:

@@ -32,6 +32,7 @@ FITTED = 3.5
 """The cost of a fault that comes with a number of its own."""
 NUDGE = 1e-4
 GUARD = "a guard against division by zero is added"
+_MOVED = "a bracket is misplaced"
 _SMOOTH = ("sin", "cos", "tan", "atan", "tanh")
 _SIGNED = ("kappa", "alpha", "gamma")
 _WITHOUT = {"gamma": "is taken at zero camber", "kappa": "is taken at kappa = 0", "alpha": "is taken at alpha = 0"}
@@ -75,6 +76,8 @@ class Editor:
                 yield from self._faults(parts, [*self._edits(parts[0]), *self._clamps(parts[0])])
                 for within in self._within_calls(parts):
                     yield from self._faults(within, self._edits(parts[0]))
+        for function in (part for part in self._editable(self.tree) if part.op in ("sin", "cos")):
+            yield from self._faults(function.args, self._clamps(*function.args)) if function.args[0].args else ()
         yield from self._faults([self.tree], self._of_the_whole())
         keys = [parts for parts in alike.values() if self._is_coefficient(parts[0])]
         for first, second in itertools.combinations(keys, 2):
@@ -278,10 +281,13 @@ class Editor:
             yield from (Edit(call(other, *args), 2.0) for other in _SMOOTH if other != op)
             yield from [Edit(clipped(args[0], number(1)), 2.4, "a clamp stands for the sine")] * (op == "sin")
             yield from [Edit(call("Pow", number(2), *args), 2.4)] * (op == "exp")
+            for one, rest in _each_with_rest(args[0]) if args[0].op == "Mul" and op in _SMOOTH else ():
+                yield Edit(product(call(op, self._in_units_of(number(1), product(*rest))), one), 2.2, _MOVED)
             if args[0].op == "Pow":
                 yield Edit(call("Pow", call(op, args[0].args[0]), args[0].args[1]), 1.6, "a power is misplaced")
         if op == "Pow":
             yield Edit(args[0], 1.7, "a power is wrong")
+            yield from [Edit(call("Abs", args[0]), 1.8, "a size stands for a square")] * is_number(args[1], 2)
             yield from [Edit(args[1], 2.6, "a power has lost its base")] * (not is_number(args[1], -1))
             if args[0].op == "Mul":
                 for one, rest in _each_with_rest(args[0]):
@@ -306,7 +312,6 @@ class Editor:
         def inside(function: Node, argument: Node) -> Node:
             return call(function.op, self._in_units_of(number(1), argument))
 
-        moved = "a bracket is misplaced"
         for count in range(2, len(part.args)):  # a run of parts that the code groups
             for run, rest in ((part.args[:count], part.args[count:]), (part.args[-count:], part.args[:-count])):
                 yield Edit(Node(part.op, rest), 2.2, "a part is left out")
@@ -318,21 +323,23 @@ class Editor:
                 if one.op == "Pow" and is_number(one.args[1], -1):
                     yield Edit(one.args[0], 2.4, "a quotient has lost its first part")
                 for addend, rest in _each_with_rest(one) if one.op == "Add" else ():
-                    yield Edit(added(product(*others, total(*rest)), addend), 2.1, moved)
-                    yield Edit(added(product(*others, addend), *rest), 2.1, moved)
+                    yield Edit(added(product(*others, total(*rest)), addend), 2.1, _MOVED)
+                    yield Edit(added(product(*others, addend), *rest), 2.1, _MOVED)
                 if one.op in _SMOOTH:
                     yield Edit(product(*others, inside(one, part)), 2.3, "a step is repeated")
+                    for factor, rest in _each_with_rest(Node("Mul", others)):
+                        yield Edit(product(*rest, inside(one, product(*one.args, factor))), 2.2, _MOVED)
                     for addend, rest in _each_with_rest(one.args[0]) if one.args[0].op == "Add" else ():
-                        yield Edit(added(product(*others, call(one.op, addend)), *rest), 2.1, moved)
-                        yield Edit(product(*others, added(call(one.op, addend), *rest)), 2.1, moved)
+                        yield Edit(added(product(*others, call(one.op, addend)), *rest), 2.1, _MOVED)
+                        yield Edit(product(*others, added(call(one.op, addend), *rest)), 2.1, _MOVED)
                 continue
             yield Edit(product(one, total(*others)), 2.5)
             if one.op == "Mul" and is_number(one.args[0], -1):
                 yield Edit(product(*one.args[1:]), 2.0, "a difference has lost its first part")
             for factor, rest in _each_with_rest(one) if one.op == "Mul" else ():
-                yield Edit(product(factor, added(product(*rest), *others)), 2.1, moved)
+                yield Edit(product(factor, added(product(*rest), *others)), 2.1, _MOVED)
                 if factor.op in _SMOOTH:
-                    yield Edit(product(*rest, inside(factor, added(*factor.args, *others))), 2.0, moved)
+                    yield Edit(product(*rest, inside(factor, added(*factor.args, *others))), 2.0, _MOVED)
 
 
 def friction_limits(graph: Graph) -> Iterator[Fault]:
@@ -352,7 +359,8 @@ def friction_limits(graph: Graph) -> Iterator[Fault]:
             changes[name] = {graph.trees[name]: product(graph.trees[name], share)}
         shape = "circle" if peaks[0] is peaks[1] else "ellipse"
         cost = FITTED if peaks in load else 2.0
-        yield Fault("equation", cost, changes, f"the resultant force is clipped to a friction {shape}")
+        why = f"The resultant force is clipped to a friction {shape}"
+        yield Fault("equation", cost, changes, why, terms=(*changes, X.combined.name, Y.combined.name))
 
 
 def _related(name: str, other: str) -> bool:

@@ -27,6 +27,8 @@ class Fault:
     """In SI, the unit in which its unknown was typed."""
     is_last_resort: bool = False
     """Whether it is both rare and slow to try."""
+    terms: tuple[str, ...] = ()
+    """The names that it concerns, if `why` tells all of it."""
     switches: frozenset[str] = frozenset()
     """The variants that it turns on, or off if they are on."""
     tyre: Setup | None = None

@@ -48,6 +48,8 @@ class Teller:
             return self._other_reading(fault)
         if fault.switches:
             return self.variant(self.graph.version.variant(min(fault.switches)), [fault])
+        if fault.terms:
+            return Told(fault.kind, fault.terms, f"{fault.why}.")
         if fault.kind == "axes":
             return self.signs([fault])
         names = [self._own_name(name) for name in fault.changes]
@@ -63,8 +65,6 @@ class Teller:
             return Told("equation", [names[0], *parts[:2], *self._users(names[0])], message)
         if fault.kind != "equation":
             return Told(fault.kind, names, f"{fault.why}.")
-        if len(names) > 1:
-            return Told("equation", [*names, "Fx", "Fy"], f"{fault.why.capitalize()}.")
         return self._equation(fault, names[0])
 
     def _own_name(self, name: str) -> str:
