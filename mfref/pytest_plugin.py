@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from mfref.errors import UsageError, suggestion
+from mfref.errors import UsageError
+from mfref.words import suggestion
 
 if TYPE_CHECKING:
     from mfref.tyre import TyreLike

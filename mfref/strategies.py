@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sympy import Mul
 
 from mfref.checking.domain import usual_spans
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.formats.parameter_files import bundled_names, read_parameters
 from mfref.models import NAMES, version_named
 from mfref.models.common import CONDITIONS, SLIPS
@@ -20,6 +20,7 @@ from mfref.symbolic import Coefficient, sgn
 from mfref.tyre import SiTyre, Tyre, TyreLike, load_si
 from mfref.units.gate import Quantity, quantity
 from mfref.units.text import powers, si_factor
+from mfref.words import quoted, suggestion
 
 __all__ = ["points", "tyres"]
 

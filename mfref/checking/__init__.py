@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from mfref.arrays import Span
 from mfref.checking import engine, physics
-from mfref.checking.domain import Span
 from mfref.checking.options import Options
 from mfref.checking.reports.writable import WritableReport
-from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.errors import UnitError, UsageError
 from mfref.models.axes import reversed_in
 from mfref.models.common import INPUTS
 from mfref.tyre import SiTyre, TyreLike, load_si
 from mfref.units.gate import in_si
+from mfref.words import quoted, suggestion
 
 if TYPE_CHECKING:
     from mfref.checking.identifying import Identity

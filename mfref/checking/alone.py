@@ -6,12 +6,13 @@ from typing import cast
 
 import numpy as np
 
+from mfref.arrays import Points, Span
 from mfref.checking.candidates import Runner, running
-from mfref.checking.domain import Span, overlap, worded
+from mfref.checking.domain import overlap, worded
 from mfref.checking.evidence import Evidence, parse_tolerance
 from mfref.checking.laws.behaviour import Behaviour, points_for_laws, rest_state, spans_of_a_car
 from mfref.checking.options import Options
-from mfref.checking.points import Point, Points
+from mfref.checking.points import Point
 from mfref.checking.precision import of_code
 from mfref.checking.signature import AnyTyre
 from mfref.checking.tabulated import Tabulated

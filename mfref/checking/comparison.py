@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Array, Mask, Points
 from mfref.checking.domain import usual_spans, within
 from mfref.checking.evidence import Evidence, free_choices, predictor
-from mfref.checking.points import Array, Mask, Points
 from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
 

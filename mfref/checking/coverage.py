@@ -4,11 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array, Points, Rows, Span
 from mfref.checking.comparison import Comparison
-from mfref.checking.domain import Domain, Span, worded
-from mfref.checking.points import Array, Points
+from mfref.checking.domain import Domain, worded
 from mfref.models.common import FORCES, SLIPS
 from mfref.symbolic import Coefficient
 from mfref.tyre.limits import shown
@@ -94,7 +93,7 @@ def _slips_left_out(points: Points) -> Iterator[str]:
 
 
 def _hidden(
-    comparison: Comparison, tolerance: Array, rows: NDArray[np.intp], values: Mapping[Coefficient, float]
+    comparison: Comparison, tolerance: Array, rows: Rows, values: Mapping[Coefficient, float]
 ) -> list[Coefficient]:
     inputs, hidden = comparison.evidence.inputs, list(values)
     function = comparison.tyre.function(comparison.evidence.outputs, [*inputs, *values])

@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.arrays import Array, Mask, Span
+from mfref.errors import UsageError
 from mfref.models.common import CONDITIONS
 from mfref.tyre import SiTyre
 from mfref.tyre.limits import shown
-
-Span = tuple[float, float]
+from mfref.words import quoted, suggestion
 
 # Fewer digits than a candidate is given, so that no change of unit carries an end out of its range.
 EXACT_DIGITS = 12
@@ -74,7 +73,7 @@ class Domain:
                 )
 
 
-def within(points: Mapping[str, NDArray[np.float64]], spans: Mapping[str, Span]) -> NDArray[np.bool_]:
+def within(points: Mapping[str, Array], spans: Mapping[str, Span]) -> Mask:
     """Which points lie in the spans. An end may have come through another unit."""
     inside = np.ones(len(next(iter(points.values()))), dtype=bool)
     for name in points.keys() & spans.keys():

@@ -6,13 +6,14 @@ from typing import cast
 
 import numpy as np
 
+from mfref.arrays import Points
 from mfref.checking.candidates import CandidateError, Runner, running
 from mfref.checking.comparison import Comparison
 from mfref.checking.domain import Domain
 from mfref.checking.evidence import Evidence, parse_tolerance, predictor
 from mfref.checking.laws import laws_of_table
 from mfref.checking.options import Options
-from mfref.checking.points import Points, fixed_points, middle, slip_values
+from mfref.checking.points import fixed_points, middle, slip_values
 from mfref.checking.precision import of_code
 from mfref.checking.probing import probes
 from mfref.checking.reports.writable import WritableReport

@@ -7,15 +7,15 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mfref.checking.points import Array, Mask, Points
-from mfref.errors import UnitError, UsageError, quoted
+from mfref.arrays import Array, Mask, Points, Rows
+from mfref.errors import UnitError, UsageError
 from mfref.symbolic import Guard, Implicit
 from mfref.tyre import SiTyre
 from mfref.tyre.signature import Names
 from mfref.units.gate import unit_text
 from mfref.units.text import dimension, parse_number, powers, si_factor, si_unit, split_quantity
+from mfref.words import quoted
 
 # Shares of an output's peak. Double precision leaves room for a constant such as 57.29578.
 DOUBLE, SINGLE = 1e-8, 3e-6
@@ -53,7 +53,7 @@ class Evidence:
     def __len__(self) -> int:
         return len(next(iter(self.inputs.values())))
 
-    def taken(self, rows: Mask | NDArray[np.intp] | slice, outputs: Iterable[str] | None = None) -> Self:
+    def taken(self, rows: Mask | Rows | slice, outputs: Iterable[str] | None = None) -> Self:
         def part(columns: Points) -> Points:
             return {name: values[rows] for name, values in columns.items()}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from mfref.checking.domain import Span
+from mfref.arrays import Span
 from mfref.errors import UsageError
 
 

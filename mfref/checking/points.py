@@ -4,16 +4,13 @@ import itertools
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mfref.checking.domain import EXACT_DIGITS, Domain, Span
+from mfref.arrays import Array, Points, Span
+from mfref.checking.domain import EXACT_DIGITS, Domain
 from mfref.models.common import SLIPS
 from mfref.models.curves import Curve, X, Y
 from mfref.tyre import SiTyre
 
-Array = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-Points = Mapping[str, Array]
 Point = dict[str, float]
 
 STATES = 50

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mfref.arrays import Array, Points
 from mfref.checking.evidence import DOUBLE, SINGLE, Precision
-from mfref.checking.points import Array, Points
 from mfref.formats.tables import Table
 from mfref.formats.tables.rounding import printing_error
 from mfref.models.common import INPUTS

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from mfref.arrays import Points
 from mfref.checking.comparison import Comparison, Probe
 from mfref.checking.domain import usual_spans, within
-from mfref.checking.points import Points
 from mfref.parameters import Value
 from mfref.symbolic import Coefficient
 from mfref.tyre import SiTyre

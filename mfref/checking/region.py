@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mfref.checking.points import Points
+from mfref.arrays import Points
 from mfref.tyre.limits import shown
 
 _NARROWING = 0.75

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from mfref.arrays import Array, Points
 from mfref.checking.comparison import Comparison
 from mfref.checking.coverage import Coverage
-from mfref.checking.points import Array, Points
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from mfref.errors import UsageError, quoted
+from mfref.errors import UsageError
 from mfref.models.common import INPUTS, OUTPUTS, Vy, omega
 from mfref.symbolic import Named
 from mfref.tyre import SiTyre
 from mfref.tyre.signature import EXAMPLE, parse_items, parse_results, split_signature
 from mfref.units.text import si_factor
+from mfref.words import quoted
 
 TIR, COEFFICIENTS = "tir", "coefficients"
 """The arguments through which code takes a parameter set: as the path of a file, or as SI values by key."""

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mfref.arrays import Mask, Points
 from mfref.checking.domain import within, worded
 from mfref.checking.evidence import Evidence, parse_tolerance
 from mfref.checking.options import Options
-from mfref.checking.points import Mask, Points
 from mfref.checking.precision import of_table
 from mfref.checking.signature import AnyTyre
 from mfref.errors import UsageError

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from mfref.arrays import Array, Points
 from mfref.checking.candidates.runner import Raised
 from mfref.checking.comparison import Comparison, Probe, described, point_of
 from mfref.checking.coverage import coverage
 from mfref.checking.domain import Domain
-from mfref.checking.points import Array, Points
 from mfref.checking.region import region
 from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport

@@ -12,7 +12,8 @@ from typing import Any
 import click
 
 import mfref
-from mfref.errors import MfrefError, printable
+from mfref.errors import MfrefError
+from mfref.words import printable
 
 WRONG, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 

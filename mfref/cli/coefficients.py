@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mfref.cli.options import pairs
-from mfref.errors import FileError, UnitError, quoted
+from mfref.errors import FileError, UnitError
 from mfref.models import version_named
 from mfref.parameters import ParameterSet, Value
 from mfref.units.text import parse_number, si_factor, split_quantity
+from mfref.words import quoted
 
 
 def check_target(out: str | None, model: str) -> None:

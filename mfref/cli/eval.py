@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.cli.options import (
     deflection_options,
     format_option,
@@ -19,11 +20,12 @@ from mfref.cli.options import (
     where_option,
 )
 from mfref.cli.printing import note, say
-from mfref.cli.sweeps import Array, grid, typed_quantities, typed_values
-from mfref.errors import UsageError, aligned, printable
+from mfref.cli.sweeps import grid, typed_quantities, typed_values
+from mfref.errors import UsageError
 from mfref.models.common import CONDITIONS, INPUTS
 from mfref.tyre import SiTyre, load_si
 from mfref.units.text import si_factor
+from mfref.words import aligned, printable
 
 _ROWS_AT_ONCE = 50_000
 

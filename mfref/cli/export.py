@@ -7,10 +7,11 @@ import click
 
 from mfref.cli.options import model_option, names, refuse_overwriting, tyre_options
 from mfref.cli.printing import note
-from mfref.errors import UsageError, quoted
+from mfref.errors import UsageError
 from mfref.exporting import DEFAULT_NAME, FMU, TARGETS, export, language_named
 from mfref.formats.files import replacing
 from mfref.tyre import load_si
+from mfref.words import quoted
 
 _BY_SUFFIX = {".c": "c", ".m": "matlab", ".py": "python", ".fmu": FMU}
 _CHOICES = (*TARGETS, FMU)

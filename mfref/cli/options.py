@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from mfref.errors import FileError, UsageError, quoted
+from mfref.errors import FileError, UsageError
 from mfref.models.axes import AXES, SIDES
 from mfref.models.common import INPUTS, Condition, Vy, omega, u, v
+from mfref.words import quoted
 
 Command = Callable[..., object]
 Decorator = Callable[[Command], Command]

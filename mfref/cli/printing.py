@@ -5,7 +5,7 @@ import time
 
 import click
 
-from mfref.errors import printable
+from mfref.words import printable
 
 _QUIET_SECONDS = 2.0
 

@@ -8,7 +8,7 @@ import click
 
 from mfref.cli.options import model_option, pairs, table_options, tyre_options, where_option
 from mfref.cli.printing import say
-from mfref.errors import UsageError, aligned, quoted
+from mfref.errors import UsageError
 from mfref.formats.parameter_files import bundled_names, is_parameter_source, read_parameters
 from mfref.formats.tir.writing import missing_keys
 from mfref.models.version import TRANSIENT
@@ -16,6 +16,7 @@ from mfref.tyre import SiTyre, load_si
 from mfref.tyre.audit import audit
 from mfref.tyre.landmarks import grip_table, grips
 from mfref.tyre.limits import shown
+from mfref.words import aligned, quoted
 
 
 @click.command("show")

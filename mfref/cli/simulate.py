@@ -27,8 +27,9 @@ from mfref.cli.sweeps import typed_quantities
 from mfref.formats.files import replacing
 from mfref.formats.tables import write_table
 from mfref.measured import Reader, histories, in_axes
+from mfref.models.transient import STATES
 from mfref.tyre import load, load_si
-from mfref.tyre.simulation import STATES, TIME, simulate_si, unit_of
+from mfref.tyre.simulation import TIME, simulate_si, unit_of
 from mfref.units.gate import Typed
 from mfref.units.text import parse_quantity
 

@@ -6,17 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array
 from mfref.cli.options import pairs
-from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.errors import UnitError, UsageError
 from mfref.models.common import CONDITIONS, INPUTS
 from mfref.units.gate import Typed
 from mfref.units.text import parse_number, si_factor, split_quantity
+from mfref.words import quoted, suggestion
 
 MOST_POINTS = 20_000_000
-
-Array = NDArray[np.float64]
 
 
 def typed_values(options: Mapping[str, Sequence[str]]) -> dict[str, Array]:

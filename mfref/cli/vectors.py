@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 import numpy as np
 
+from mfref.arrays import Points
 from mfref.checking.domain import EXACT_DIGITS, Domain, usual_spans, within
-from mfref.checking.points import STATES, Points, fixed_points
+from mfref.checking.points import STATES, fixed_points
 from mfref.checking.probing import FULL_SETS, Sets
 from mfref.cli.options import model_option, pairs, refuse_overwriting, tyre_options
 from mfref.cli.sweeps import range_option, typed_ranges

@@ -5,20 +5,16 @@ from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import least_squares
-from threadpoolctl import ThreadpoolController
 
-from mfref.estimation.slopes import Array, Inputs, Slopes
-
-Mask = NDArray[np.bool_]
+from mfref.arrays import Array, Mask, Points, Rows
+from mfref.estimation.slopes import Slopes
 
 _ROWS_AT_ONCE = 8192
 _MEDIAN_TO_DEVIATION = 1.4826
 # Exact data still needs a finite weight, and a test that happens to fit well must not drown the others.
 _LEAST_NOISE = 1e-7
 _LEAST_SHARE_OF_NOISE = 0.2
-_THREADS = ThreadpoolController()
 # Enough to outweigh rounding in a matrix with a diagonal of ones.
 _JITTER = 1e-12
 # Residuals within about this many standard deviations count in full.
@@ -36,15 +32,15 @@ LOSSES = ("linear", *_LOSSES)
 @dataclass(frozen=True)
 class Observations:
     output: str
-    inputs: Inputs
+    inputs: Points
     measured: Array
-    groups: NDArray[np.intp]
+    groups: Rows
     """The rows of a group are equally noisy."""
 
     def __len__(self) -> int:
         return len(self.measured)
 
-    def __getitem__(self, rows: slice | Mask | NDArray[np.intp]) -> Self:
+    def __getitem__(self, rows: slice | Mask | Rows) -> Self:
         columns = {part.name: getattr(self, part.name)[rows] for part in fields(self)[2:]}
         return replace(self, inputs={name: values[rows] for name, values in self.inputs.items()}, **columns)
 
@@ -98,7 +94,7 @@ class Objective:
         parts = zip(self.parts, self.weights, strict=True)
         return float(np.sqrt(sum(np.square(rows.measured * weights).sum() for rows, weights in parts)))
 
-    def slopes_at(self, x: Array, inputs: Sequence[Inputs]) -> Array:
+    def slopes_at(self, x: Array, inputs: Sequence[Points]) -> Array:
         """The weighted slopes by coefficient and row, with other inputs in place of each part's own."""
         parts = zip(self.parts, inputs, self.weights, strict=True)
         return np.hstack([self._slopes[rows.output].jacobian(x, at)[0] * weights for rows, at, weights in parts])
@@ -190,6 +186,4 @@ def softened(loss: str, residuals: Array) -> tuple[Array, Array | float]:
 def _products(blocks: Iterable[Array]) -> Array:
     """The inner products of the blocks' rows with each other."""
     finite = (each if np.isfinite(each).all() else np.nan_to_num(each, posinf=0, neginf=0) for each in blocks)
-    # BLAS would share each product among threads, which then take several times as long on a busy machine.
-    with _THREADS.limit(limits=1, user_api="blas"):
-        return np.sum([block @ block.T for block in finite], axis=0)
+    return np.sum([block @ block.T for block in finite], axis=0)

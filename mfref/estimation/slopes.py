@@ -4,14 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array, Points
 from mfref.numeric import Function
 from mfref.symbolic import Model, Named
 from mfref.symbolic.derivatives import differentiated, slope_term
-
-Array = NDArray[np.float64]
-Inputs = Mapping[str, Array]
 
 
 @lru_cache(maxsize=128)
@@ -34,10 +31,10 @@ class Slopes:
         self._arguments, self._constants = [*varied, *inputs], constants
         self._values = Function(model, self._terms, self._arguments, self._constants)
 
-    def values(self, x: Array, inputs: Inputs) -> tuple[Array, ...]:
+    def values(self, x: Array, inputs: Points) -> tuple[Array, ...]:
         return self._values(*x.tolist(), *(inputs[symbol.name] for symbol in self._inputs))
 
-    def jacobian(self, x: Array, inputs: Inputs) -> Array:
+    def jacobian(self, x: Array, inputs: Points) -> Array:
         """By term, coefficient and row."""
         slopes = self._slopes(*x.tolist(), *(inputs[symbol.name] for symbol in self._inputs))
         return np.array(slopes).reshape(len(self._terms), len(self._by), -1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict, Unpack, overload
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.exporting.c import C
 from mfref.exporting.fmu import FmuSource, fmu
 from mfref.exporting.language import Language
@@ -11,6 +11,7 @@ from mfref.exporting.matlab import Matlab
 from mfref.exporting.python import Numpy, Python
 from mfref.exporting.routine import routine
 from mfref.tyre import TyreLike, load_si
+from mfref.words import quoted, suggestion
 
 TARGETS: dict[str, type[Language]] = {"c": C, "matlab": Matlab, "python": Python, "numpy": Numpy}
 FMU = "fmu"

@@ -11,25 +11,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import mfref
-from mfref.errors import FileError, MfrefWarning, printable
+from mfref.errors import FileError, MfrefWarning
 from mfref.exporting.c import C
 from mfref.exporting.header import AXES_IN_WORDS
 from mfref.exporting.routine import arguments_of, listed, routine
 from mfref.formats import fmi
 from mfref.formats.libraries import COMPILE_SECONDS, find_compiler
 from mfref.models import transient
-from mfref.models.common import Re, u, v
+from mfref.models.common import Re, u
 from mfref.tyre import SiTyre
 from mfref.units.text import si_factor
+from mfref.words import printable
 
 # What a compiler's name for its target holds, with the standard's name for that system and the suffix of a library.
 _SYSTEMS = {"mingw|windows|cygwin": ("win", "dll"), "darwin": ("darwin", "dylib"), "": ("linux", "so")}
 _USUAL_DEFLECTION = 0.01  # in m; a solver scales its tolerance by it
-# For each deflection: its rate, then its rate without the limit, the force that the limit tests, and that limit.
-_TERMS = {
-    u: (transient.du_dt, transient.du_free, transient.Fx_linear, transient.Fx_limit),
-    v: (transient.dv_dt, transient.dv_free, transient.Fy_linear, transient.Fy_limit),
-}
 
 
 class FmuSource(C):
@@ -69,9 +65,10 @@ def fmu(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | Non
 def _facts(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None) -> dict[str, object]:
     """What the two templates need."""
     # A set may give one direction only. If it gives neither, asking for the rates says what it lacks.
-    states = [state for state in _TERMS if state.name in tyre.inputs]
-    states = [state for state in states if _TERMS[state][0].name in tyre.outputs] or states
-    rates, stepping = [_TERMS[x][0] for x in states], [term for x in states for term in _TERMS[x][1:]]
+    directions = [each for each in transient.DIRECTIONS if each.state.name in tyre.inputs]
+    directions = [each for each in directions if each.rate.name in tyre.outputs] or directions
+    states, rates = [each.state for each in directions], [each.rate for each in directions]
+    stepping = [term for each in directions for term in each.stepping]
     forces = [name for name in listed(outputs) or tyre.default_forces() if name not in map(str, (*states, *rates))]
     # The importer needs the radius, to turn the wheel by Fx, and `check` to give it a slip.
     wanted = list(map(tyre.term, dict.fromkeys([*forces, *[Re.name] * (u in states)])))
@@ -79,7 +76,7 @@ def _facts(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | 
     given = [
         x
         for x in arguments_of(tyre, results, listed(inputs) and [*listed(inputs), *map(str, states)])
-        if x not in _TERMS
+        if x.name not in transient.STATES
     ]
     tyre.function([*wanted, *rates], [*given, *states]).equations  # noqa: B018 - what the set lacks is told of these
     code = routine(tyre, list(map(str, results)), list(map(str, [*given, *states])), jacobian=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.models.common import CONDITIONS
 from mfref.numeric.folding import folded
 from mfref.symbolic import Equation, Input, Named, Term
@@ -11,6 +11,7 @@ from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.symbolic.ordering import needed
 from mfref.symbolic.substitution import number, simplified
 from mfref.tyre import SiTyre
+from mfref.words import quoted, suggestion
 
 
 @dataclass(frozen=True)

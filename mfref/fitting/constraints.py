@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mfref.estimation.slopes import Array, Inputs, Slopes
+from mfref.arrays import Array, Points
+from mfref.estimation.slopes import Slopes
 from mfref.models.curves import CURVATURES, capped, uncapped
 from mfref.models.typical import SIGNED, WEIGHTS
 from mfref.symbolic import Model
@@ -23,7 +24,7 @@ def grid_over(ranges: Mapping[str, tuple[float, float]], points: Mapping[str, in
 
 
 def slopes_of(
-    setup: Setup, model: Model, terms: Sequence[str], varied: Sequence[str], inputs: Inputs, known: Mapping[str, float]
+    setup: Setup, model: Model, terms: Sequence[str], varied: Sequence[str], inputs: Points, known: Mapping[str, float]
 ) -> Slopes:
     """Everything by name. `model` is the setup's, or one made from it."""
     wanted, by, at = ([*map(setup.symbol, names)] for names in (terms, varied, inputs))
@@ -40,7 +41,7 @@ class Constraints:
         outputs: Sequence[str],
         varied: Sequence[str],
         known: Mapping[str, float],
-        grid: Inputs,
+        grid: Points,
         *,
         bounded: bool,
     ) -> None:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfref.errors import RangeError, UnitError, UsageError, quoted, suggestion
+from mfref.arrays import Array, Span
+from mfref.errors import RangeError, UnitError, UsageError
 from mfref.fitting.fitter import fitted
 from mfref.fitting.measurements import Measurements, inputs_of
 from mfref.fitting.options import FitOptions
@@ -16,7 +17,7 @@ from mfref.fitting.result import Fit, assessed, lack_of
 from mfref.formats.tables import COLUMNS, Note, Table
 from mfref.formats.tir.conventions import base_units, unit_in_file
 from mfref.formats.tir.writing import ASKED_FOR, missing_keys
-from mfref.measured.levels import Array
+from mfref.measured.levels import spaced
 from mfref.models import typical, version_named
 from mfref.models.common import FORCES, INPUTS, SLIPS
 from mfref.models.curves import X, Y, own_slip
@@ -27,8 +28,7 @@ from mfref.tyre import SiTyre, TyreLike, load, load_si
 from mfref.tyre.limits import shown
 from mfref.units.gate import in_si
 from mfref.units.text import parse_number, si_factor
-
-Span = tuple[float, float]
+from mfref.words import quoted, suggestion
 
 _LEVELS = {"Fz": 7, "gamma": 5, "p": 3, "Vx": 3}
 # As shares of the nominal value: what a vehicle meets, and any model can follow.
@@ -155,13 +155,11 @@ def _spans(given: SiTyre, tyre: SiTyre, version: Version, inputs: Mapping[str, o
 
 
 def _sweeps(tyre: SiTyre, outputs: list[str], spans: Mapping[str, Span], slip: str, other: str = "") -> Table:
-    """Sweeps of one slip at every level of the other inputs. Points lie closest where the force changes fastest."""
+    """Sweeps of one slip at every level of the other inputs."""
     lines: dict[str, Array] = {
         name: np.unique(np.linspace(*spans[name], _LEVELS[name])) for name in _LEVELS if name in spans
     }
-    knee = max(map(abs, spans[slip])) / 12
-    low, high = np.arcsinh(np.divide(spans[slip], knee))
-    lines[slip] = knee * np.sinh(np.linspace(low, high, _SWEEP_POINTS))
+    lines[slip] = spaced(slip, spans[slip], _SWEEP_POINTS)
     if other:
         levels = np.array(typical.SLIP_LEVELS[other][1:])
         lines[other] = np.unique(np.clip([*-levels, *levels], *spans[other]))

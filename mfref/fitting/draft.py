@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.errors import UsageError
 from mfref.fitting.measurements import Measurements, inputs_of
 from mfref.fitting.options import FitOptions
 from mfref.fitting.samples import Samples, slip_step
 from mfref.formats.tables import Note
-from mfref.measured.levels import Array, levelled
+from mfref.measured.levels import levelled
 from mfref.models import typical
 from mfref.models.common import INPUTS, RADII, SLIPS
 from mfref.models.curves import CURVE_OF, X, Y

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.errors import MfrefError, MfrefWarning, RangeError, UsageError
 from mfref.fitting.samples import Samples
 from mfref.formats.tables import Note, Table
 from mfref.measured import in_axes, negated
-from mfref.measured.levels import Array, as_planned, at_rest
+from mfref.measured.levels import as_planned, at_rest
 from mfref.models import typical
 from mfref.models.axes import AXES, reversed_in
 from mfref.models.common import INPUTS, OUTPUTS, SLIPS

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.estimation import LOSSES
 from mfref.fitting import DEFAULT_MODEL
 from mfref.models import version_named
@@ -12,6 +12,7 @@ from mfref.parameters import ParameterSet
 from mfref.parameters.sets import value_of
 from mfref.tyre import TyreLike, load_si
 from mfref.tyre.setup import Setup
+from mfref.words import quoted, suggestion
 
 
 class FitOptions:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from sympy import Abs, Expr, Float, log
 
+from mfref.arrays import Array, Points
 from mfref.estimation import Objective, Slopes, softened
-from mfref.estimation.slopes import Inputs
 from mfref.fitting.samples import Samples
-from mfref.measured.levels import Array
 from mfref.models import typical
 from mfref.models.common import Fz, mu
 from mfref.models.curves import CURVE_OF, angle, uncapped
@@ -42,7 +41,7 @@ class Priors:
         parts: Sequence[Samples],
         varied: Sequence[str],
         known: Mapping[str, float],
-        grid: Inputs,
+        grid: Points,
         anchor: Mapping[str, float] | None,
     ) -> None:
         model, moving = uncapped(setup.model), [*map(setup.symbol, varied)]

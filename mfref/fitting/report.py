@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfref.errors import aligned
+from mfref.arrays import Array, Mask
 from mfref.estimation import rms
 from mfref.fitting.samples import Samples
 from mfref.formats.tables import Note
-from mfref.measured.levels import Array, Mask, bands
+from mfref.measured.levels import bands
 from mfref.models.common import RADII
 from mfref.parameters import Value
 from mfref.tyre import SiTyre
+from mfref.words import aligned
 
 _MOST_LOADS = 30
 _MOST_TABLES_SHOWN = 8

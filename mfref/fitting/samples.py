@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array, Mask, Rows
 from mfref.estimation import Observations
-from mfref.measured.levels import AT_REST, Array, Mask, as_planned, at_rest
+from mfref.measured.levels import AT_REST, as_planned, at_rest
 from mfref.models.common import SLIPS
 from mfref.models.curves import CURVE_OF, Curve
 
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
 class Samples(Observations):
     """A group is a kind of test: which slips its table uses. A rig's noise differs from one kind to another."""
 
-    tables: NDArray[np.intp]
+    tables: Rows
     """The table that each row came from."""
 
     @property
@@ -54,7 +54,7 @@ class Samples(Observations):
         return np.unique(self._held, axis=1).shape[1]
 
     @cached_property
-    def order(self) -> NDArray[np.intp]:
+    def order(self) -> Rows:
         """Of the rows, so that neighbours are at nearly the same inputs."""
         return np.lexsort([self.slip if self.output in CURVE_OF else self.inputs.get("Fz", self.measured), *self._held])
 

@@ -5,13 +5,13 @@ from itertools import compress
 
 import numpy as np
 
+from mfref.arrays import Array, Mask, Points
 from mfref.errors import ParameterError
 from mfref.estimation import Effort, Objective, Squares, rms, solve
-from mfref.estimation.slopes import Inputs
 from mfref.fitting.constraints import Constraints, slopes_of
 from mfref.fitting.priors import Priors
 from mfref.fitting.samples import Samples
-from mfref.measured.levels import Array, Mask, at_rest
+from mfref.measured.levels import at_rest
 from mfref.models.curves import CURVATURES, uncapped
 from mfref.models.recipe import Values
 from mfref.tyre.setup import Setup
@@ -44,7 +44,7 @@ class Search:
         parts: Sequence[Samples],
         varied: Sequence[str],
         known: Mapping[str, float],
-        grid: Inputs,
+        grid: Points,
         priors: Priors | None,
         needed: Collection[str],
         *,

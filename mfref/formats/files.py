@@ -34,7 +34,7 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes, path: PathLike) -> str:
+def decode(data: bytes) -> str:
     """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252. Of other encodings, only ASCII is right."""
     from chardet import detect
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mfref.errors import UsageError, quoted
+from mfref.errors import UsageError
+from mfref.words import quoted
 
 COMPILE_SECONDS = 120
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx")

@@ -8,10 +8,11 @@ from pathlib import Path
 from types import ModuleType
 
 import mfref.parameters
-from mfref.errors import FileError, MfrefError, MfrefWarning, UsageError, quoted, suggestion
+from mfref.errors import FileError, MfrefError, MfrefWarning, UsageError
 from mfref.formats.files import PathLike, decode, read_bytes, write_text
 from mfref.parameters import ParameterSet
 from mfref.parameters.unread import near_misses
+from mfref.words import quoted, suggestion
 
 LARGEST_FILE = 2_000_000
 _BUNDLED = Path(mfref.parameters.__file__).with_name("bundled")
@@ -54,7 +55,7 @@ def _from_file(path: Path, model: str | None) -> ParameterSet:
     data = read_bytes(path, LARGEST_FILE)
     try:
         if suffix in _FORMATS:
-            return _format(suffix).parse(decode(data, path), path.name)
+            return _format(suffix).parse(decode(data), path.name)
         return _format(".structs").from_file(data, path.name, model)
     except MfrefError as error:
         raise type(error)(f"Cannot use {path}: {error}") from None

@@ -9,7 +9,7 @@ from numbers import Real
 
 import numpy as np
 
-from mfref.errors import FileError, MfrefWarning, ParameterError, UsageError, quoted, suggestion
+from mfref.errors import FileError, MfrefWarning, ParameterError, UsageError
 from mfref.formats import tir
 from mfref.formats.files import decode
 from mfref.formats.parameter_files import ModelNotStatedError
@@ -19,6 +19,7 @@ from mfref.models.version import Version
 from mfref.parameters import ParameterSet, Value
 from mfref.parameters.sets import value_of
 from mfref.parameters.unread import SETTINGS
+from mfref.words import quoted, suggestion
 
 _DEEPEST = 8
 _UNIT_KEYS = ("LENGTH", "FORCE", "ANGLE", "TIME")
@@ -35,7 +36,7 @@ def from_file(data: bytes, name: str, model: str | None) -> ParameterSet:
             raise FileError("it is not a MATLAB file of version 5 to 7. Save it again with save(..., '-v7').")
         return from_mapping({key: x for key, x in variables_of(data, name).items() if key[:2] != "__"}, name, model)
     try:
-        document = json.loads(decode(data, name), object_pairs_hook=_without_repeats)
+        document = json.loads(decode(data), object_pairs_hook=_without_repeats)
     except (json.JSONDecodeError, RecursionError) as error:
         raise FileError(f"it is not valid JSON: {error}.") from None
     if not isinstance(document, dict):

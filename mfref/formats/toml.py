@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from mfref.errors import FileError, ParameterError, UnitError, quoted, suggestion
+from mfref.errors import FileError, ParameterError, UnitError
 from mfref.models import version_named
 from mfref.parameters import Comment, ParameterSet, Range, Section, Value
 from mfref.parameters.sets import value_of
 from mfref.units.text import parse_number
+from mfref.words import quoted, suggestion
 
 FORMAT = 2
 _PASTED = str.maketrans({"−": "-", "\xa0": " ", "\r": "\n"})

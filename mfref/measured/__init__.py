@@ -9,13 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.arrays import Array, Mask
+from mfref.errors import UnitError, UsageError
 from mfref.formats.tables import Note, Source, Table, as_unsigned_carpet, read_table
-from mfref.measured.levels import Array, Mask
 from mfref.measured.selection import Criterion
 from mfref.models.axes import reversed_in, sign
 from mfref.models.common import CONDITIONS
 from mfref.units.gate import in_si
+from mfref.words import quoted, suggestion
 
 
 class Reader:

@@ -5,13 +5,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from mfref.errors import MfrefError, aligned
+from mfref.arrays import Array, Rows
+from mfref.errors import MfrefError
 from mfref.formats.tables import COLUMNS, Channel, Table
 from mfref.measured import in_axes
 from mfref.measured.data import Data
-from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Array, Rows
+from mfref.measured.levels import LONGEST_LIST, NO_LEVEL
 from mfref.models.common import INPUTS
 from mfref.units.text import si_factor
+from mfref.words import aligned
 
 _MOST_LINES = 300
 _SHORTEST_STRETCH = 10

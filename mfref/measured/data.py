@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from mfref.arrays import Array, Mask
 from mfref.errors import MfrefWarning, UsageError
-from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Array, Levels, Mask, find_levels, scatter
+from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Levels, find_levels, scatter
 from mfref.models.common import INPUTS, SLIPS
 from mfref.tyre.limits import shown
 

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mfref.errors import FileError, UnitError, UsageError, quoted
+from mfref.arrays import Array
+from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import Note, Table
 from mfref.formats.tables.headings import is_unit
-from mfref.measured.levels import Array
 from mfref.models import transient
 from mfref.models.common import TRANSIENT_INPUTS
+from mfref.models.transient import STATES
 from mfref.tyre import SiTyre
-from mfref.tyre.simulation import STATES, history_inputs
+from mfref.tyre.simulation import history_inputs
 from mfref.units.text import si_factor
+from mfref.words import quoted
 
 COLUMNS = {
     symbol.name: symbol.si

@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array, Mask, Rows
 from mfref.models.common import INPUTS, SLIPS
-
-Array = NDArray[np.float64]
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 LONGEST_LIST = 8
 """More values of an input than this are a sweep."""
@@ -111,3 +107,14 @@ def _crowds(column: Array, noise: float) -> list[tuple[float, float]]:
         if left + right <= _WIDEST_LEVEL and density[peak - left : peak + right].max() <= density[peak]:
             crowds.append((start + step * peak, 1.5 * step * (left + right)))
     return crowds
+
+
+def spaced(name: str, ends: tuple[float, float], count: int) -> Array:
+    """Points for a smooth curve. Slips lie closest around zero, where the force changes fastest."""
+    if name not in SLIPS:
+        return np.linspace(*ends, count)
+    knee = max(map(abs, ends)) / 12 or 1.0
+    low, high = (np.arcsinh(end / knee) for end in ends)
+    points = knee * np.sinh(np.linspace(low, high, count))
+    points[[0, -1]] = ends
+    return points

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.arrays import Array, Mask
+from mfref.errors import UnitError, UsageError
 from mfref.formats.tables import COLUMNS, Table
 from mfref.formats.tables.headings import DEGREES, is_unit
 from mfref.formats.tables.names import canonical, key
 from mfref.measured.data import Data, on_offer
-from mfref.measured.levels import Array, Mask
 from mfref.models.common import INPUTS
 from mfref.units.text import parse_number, si_factor, si_unit, split_quantity
+from mfref.words import quoted, suggestion
 
 _FORM = re.compile(r"(?P<label>[^<>=!]{1,100})(?P<relation>[<>!=]=|[<>=])(?P<value>[^<>=!]{1,1000})")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -93,7 +94,7 @@ class Criterion(NamedTuple):
             return "", channel.read(), channel.unit
         if name in INPUTS and (default := INPUTS[name].default) is not None:
             return name, np.full(len(table), default), INPUTS[name].si
-        advice = suggestion(self.label, [*columns, *table.labels], listed=_LISTED)
+        advice = suggestion(self.label, [*columns, *table.labels], most=_LISTED)
         raise UsageError(f"--where {self}: {table.name} has no column {quoted(self.label)}. {advice}")
 
     def _numbers(self, unit: str | None) -> list[list[float]]:

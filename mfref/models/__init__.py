@@ -2,8 +2,9 @@
 
 from importlib import import_module
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.models.version import Version
+from mfref.words import quoted, suggestion
 
 _MODULES = {"road": "basic"}
 NAMES = ["basic", "road", "bakker1987", "pac89", "pac94", "mf52", "mf61", "mf62"]

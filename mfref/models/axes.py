@@ -1,7 +1,8 @@
 """Axis systems and mirroring, as the symbols that each counts the other way from ISO."""
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.symbolic import Model
+from mfref.words import quoted, suggestion
 
 # Turning the axes over about x reverses every y and z component.
 _TURNED = frozenset({"Fy", "My", "Mz", "phit", "Vy"})

@@ -8,10 +8,11 @@ The book's numbers are second hand, from Project Chrono's ChPacejkaTire.
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from math import inf
+from typing import NamedTuple
 
 from sympy import Abs, Expr, Rational, S, atan, cos, pi, sqrt, tan
 
-from mfref.models.common import Fz, Re, Vx, Vy, alpha, kappa, omega, sigma_x, sigma_y, u, v
+from mfref.models.common import Condition, Fz, Re, Vx, Vy, alpha, kappa, omega, sigma_x, sigma_y, u, v
 from mfref.models.curves import Curve, X, Y
 from mfref.symbolic import (
     Again,
@@ -68,10 +69,32 @@ room_y = Term("room_y", "N", "what is left before v is limited")
 sigma_least = Hook("sigma_least", "m", "the least relaxation length; the laws give 0 at zero load")
 t_air = Hook("t_air", "s", "time in which a lifted tyre springs back")
 
-RATES = (du_dt, dv_dt)
 
-OF_SLIP = {"kappa": ("u", "omega"), "alpha": ("v", "Vy")}
-"""The deflection and the speed that, with Vx, take the place of each slip."""
+class Direction(NamedTuple):
+    """Along the wheel or across it. With Vx, the deflection and the speed take the place of the slip."""
+
+    slip: Condition
+    state: Condition
+    speed: Condition
+    length: Term
+    transient_slip: Term
+    rate: Term
+    free_rate: Term
+    force: Term
+    limit: Term
+
+    @property
+    def stepping(self) -> tuple[Term, Term, Term]:
+        """What an exact step needs. Each is linear in the deflection."""
+        return self.free_rate, self.force, self.limit
+
+
+DIRECTIONS = (
+    Direction(kappa, u, omega, sigma_x, kappa_prime, du_dt, du_free, Fx_linear, Fx_limit),
+    Direction(alpha, v, Vy, sigma_y, alpha_prime, dv_dt, dv_free, Fy_linear, Fy_limit),
+)
+STATES, RATES = tuple(each.state.name for each in DIRECTIONS), tuple(each.rate for each in DIRECTIONS)
+OF_SLIP = {each.slip.name: (each.state.name, each.speed.name) for each in DIRECTIONS}
 _UNCOUPLED = {"uncoupled", "longitudinal-only", "lateral-only"}
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from sympy import Expr, nsimplify
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.models import transient
 from mfref.models.common import INPUTS, Condition
 from mfref.models.recipe import Recipe
 from mfref.symbolic import Coefficient, Edit, Equation, Model, Named, Term
+from mfref.words import quoted, suggestion
 
 Changes = tuple[Equation | Edit, ...]
 COMBINED_SLIP = "combined slip"
@@ -157,7 +158,7 @@ class Version:
         if name == TRANSIENT.name:
             return TRANSIENT
         if name not in self.catalogue:
-            advice = suggestion(name, [TRANSIENT.name, *self.catalogue], listed=len(self.variants) + 1)
+            advice = suggestion(name, [TRANSIENT.name, *self.catalogue], most=len(self.variants) + 1)
             raise UsageError(f"{self.title} has no variant {quoted(name)}. {advice}")
         return self.catalogue[name]
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.errors import UnitError, UsageError
 from mfref.numeric.function import Function
 from mfref.numeric.kernels import traceable_kernel, with_parameters
+from mfref.words import quoted, suggestion
 
 Tensor = Any
 """An array, a tracer or a symbol of the library."""

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from mfref.arrays import Array, Magnitude
 from mfref.numeric.kernels import ArrayKernel
-from mfref.numeric.operations import Array, Numbers
 
 BLOCK = 16_384
 _POINTS_PER_THREAD = 100_000
@@ -18,7 +18,7 @@ _LARGEST_KEPT = 4096
 _DOUBLES = {np.dtype(float)}
 
 
-def run(kernel: ArrayKernel, values: Sequence[Numbers], results: int) -> tuple[Array, ...]:
+def run(kernel: ArrayKernel, values: Sequence[Magnitude], results: int) -> tuple[Array, ...]:
     """The kernel's results at every point that the values broadcast to."""
     arrays = [value for value in values if isinstance(value, np.ndarray)]
     shapes = {array.shape for array in arrays}

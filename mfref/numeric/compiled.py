@@ -17,11 +17,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from mfref.arrays import Array, Magnitude
 from mfref.numeric import blocks
 from mfref.numeric.function import Function
 from mfref.numeric.graph import Node, Operand, inputs_of, schedule
 from mfref.numeric.kernels import ArrayKernel, with_parameters
-from mfref.numeric.operations import Array, Numbers
 from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
 
 # More than one register holds, so that the processor has other work while it waits for a long chain of results.
@@ -46,7 +46,7 @@ class CompiledFunction(Function):
         """For Python and for other numba code. It takes numbers or arrays, and gives a single result alone."""
         point = self._point
 
-        def evaluate(values: tuple[Numbers, ...]) -> None:
+        def evaluate(values: tuple[Magnitude, ...]) -> None:
             raise NotImplementedError("only compiled code calls this")
 
         @overload(evaluate)
@@ -131,7 +131,7 @@ class CompiledFunction(Function):
             kernel = numba.njit([(types.Tuple([types.float64] * len(self.arguments)),)])(lambda values: point(values))
         return lambda *values: kernel(values)
 
-    def _rewrites(self, values: Sequence[Numbers]) -> str:
+    def _rewrites(self, values: Sequence[Magnitude]) -> str:
         return "compiled"
 
     def _array_kernel(self, arrays: tuple[bool, ...], rewrites: str) -> ArrayKernel:
@@ -156,7 +156,7 @@ class CompiledFunction(Function):
         return ArrayKernel(run, 0, {}, threads=blocks.cores())
 
 
-def _readable(value: Numbers, is_array: bool) -> Numbers:
+def _readable(value: Magnitude, is_array: bool) -> Magnitude:
     if not is_array:
         return float(value)
     # One type for every array, or numba would want a kernel for each mix of those that can be written and cannot.
@@ -166,7 +166,7 @@ def _readable(value: Numbers, is_array: bool) -> Numbers:
 
 
 @numba.njit  # type: ignore[untyped-decorator]
-def _flat(value: Numbers, shape: tuple[int, ...]) -> Array:
+def _flat(value: Magnitude, shape: tuple[int, ...]) -> Array:
     points = np.broadcast_to(np.asarray(value), shape)
     flat = np.ones(max(points.size, _LANES))
     for index, number in enumerate(points.flat):

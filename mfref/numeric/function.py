@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from mfref.arrays import Array, Magnitude
 from mfref.errors import Need, ParameterError
 from mfref.numeric import blocks
 from mfref.numeric.folding import folded
 from mfref.numeric.graph import Graph, Node, Operand, Value
 from mfref.numeric.kernels import ArrayKernel, array_kernel, scalar_kernel
 from mfref.numeric.lowering import Lowering
-from mfref.numeric.operations import Array, Numbers
 from mfref.numeric.rewrites import REWRITES, best_for_numpy
 from mfref.symbolic import Equation, Model, Named
 from mfref.symbolic.ordering import needed
@@ -50,7 +50,7 @@ class Function:
             return self.at_point(*map(float, values))
         return self._over_arrays(arrays, values)
 
-    def at_point(self, *values: Numbers) -> tuple[float, ...]:
+    def at_point(self, *values: Magnitude) -> tuple[float, ...]:
         if self._scalar is None:
             self._scalar = self._scalar_kernel()
         try:
@@ -104,12 +104,12 @@ class Function:
     def _used(self) -> set[Named]:
         return {*self.outputs}.union(*(equation.uses for equation in self._steps))
 
-    def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Numbers]) -> tuple[Array, ...]:
+    def _over_arrays(self, arrays: tuple[bool, ...], values: Sequence[Magnitude]) -> tuple[Array, ...]:
         if (key := (arrays, self._rewrites(values))) not in self._kernels:
             self._kernels[key] = self._array_kernel(*key)
         return blocks.run(self._kernels[key], values, len(self.outputs))
 
-    def _rewrites(self, values: Sequence[Numbers]) -> str:
+    def _rewrites(self, values: Sequence[Magnitude]) -> str:
         return best_for_numpy(values)
 
     def _array_kernel(self, arrays: tuple[bool, ...], rewrites: str) -> ArrayKernel:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.numeric.graph import Node, Operand, inputs_of, schedule
-from mfref.numeric.operations import OPERATIONS, Array, newton
+from mfref.numeric.operations import OPERATIONS, newton
 
 
 class ArrayKernel(NamedTuple):

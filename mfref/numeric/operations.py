@@ -5,12 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array, Magnitude
 from mfref.symbolic.equations import NEWTON_STEPS, NEWTON_TOLERANCE
-
-Array = NDArray[np.float64]
-Numbers = float | Array
 
 
 class Operation(NamedTuple):
@@ -19,8 +16,8 @@ class Operation(NamedTuple):
     scalar: str
 
 
-def _selecting(test: np.ufunc) -> Callable[..., Numbers]:
-    def select(x: Numbers, then: Numbers, otherwise: Numbers, out: Array | None = None) -> Numbers:
+def _selecting(test: np.ufunc) -> Callable[..., Magnitude]:
+    def select(x: Magnitude, then: Magnitude, otherwise: Magnitude, out: Array | None = None) -> Magnitude:
         chosen = test(x, 0.0)
         if out is None:
             return np.where(chosen, then, otherwise)[()]
@@ -59,7 +56,7 @@ OPERATIONS = {
 }
 
 
-def newton(step: Callable[..., tuple[Numbers]], x: Numbers, *captured: Numbers) -> Numbers:
+def newton(step: Callable[..., tuple[Magnitude]], x: Magnitude, *captured: Magnitude) -> Magnitude:
     """The root that Newton's steps reach from x, or NaN where they do not converge."""
     for _ in range(NEWTON_STEPS):
         (change,) = step(x, *captured)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from mpmath import mp, mpf
 from numpy.lib.introspect import opt_func_info
 
+from mfref.arrays import Magnitude
 from mfref.numeric.graph import Graph, Node, Operand, Value
-from mfref.numeric.operations import Numbers
 
 Rewrites = Mapping[str, Callable[[Graph, Value], Value]]
 
@@ -159,7 +159,7 @@ def _numpy_vectorises_tangents() -> bool:
     return "baseline" not in opt_func_info("^arctan$").get("arctan", {}).get("dd", {}).get("current", "baseline")
 
 
-def best_for_numpy(values: Sequence[Numbers]) -> str:
+def best_for_numpy(values: Sequence[Magnitude]) -> str:
     if _numpy_vectorises_tangents():
         return "half angles"
     return "series" if any(getattr(value, "size", 1) >= _SERIES_FROM for value in values) else "none"

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from mfref.errors import ParameterError, UnitError, UsageError, quoted, suggestion
+from mfref.errors import ParameterError, UnitError, UsageError
 from mfref.models import version_named
 from mfref.models.curves import Curve, X, Y
 from mfref.parameters.sets import ParameterSet, Value, value_of
 from mfref.units.gate import in_si
+from mfref.words import quoted, suggestion
 
 Factors = Sequence[object] | Mapping[str, object]
 

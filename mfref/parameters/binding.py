@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from mfref.errors import Need, ParameterError, UnitError, UsageError, quoted
+from mfref.errors import Need, ParameterError, UnitError, UsageError
 from mfref.models import transient
 from mfref.models.common import FORCES, INPUTS, Re
 from mfref.models.curves import X, Y
@@ -14,6 +14,7 @@ from mfref.parameters.sets import ParameterSet
 from mfref.parameters.unread import unread_keys
 from mfref.symbolic import Coefficient, Named
 from mfref.units.text import parse_number, si_factor
+from mfref.words import quoted
 
 _SWITCH = {**dict.fromkeys(("YES", "TRUE", "ON", "1"), True), **dict.fromkeys(("NO", "FALSE", "OFF", "0"), False)}
 _GIVE_CONSTANTS = (

@@ -7,13 +7,14 @@ from numbers import Real
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
-from mfref.errors import ParameterError, UnitError, quoted, suggestion
+from mfref.errors import ParameterError, UnitError
 from mfref.models import version_named
 from mfref.models.axes import SIDES, reversed_in
 from mfref.models.common import INPUTS
 from mfref.models.version import Version
 from mfref.symbolic import Coefficient
 from mfref.units.text import si_factor
+from mfref.words import quoted, suggestion
 
 
 class Value(NamedTuple):

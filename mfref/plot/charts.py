@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from mfref.measured.levels import Array, Mask
+from mfref.arrays import Array, Mask
 
 
 class Chart(NamedTuple):

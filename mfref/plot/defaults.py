@@ -1,14 +1,13 @@
 """Values for inputs that were not given. They stay inside the fitted range of every tyre in the picture."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from mfref.arrays import Array
 from mfref.errors import UsageError
-from mfref.measured.levels import Array
-from mfref.models.common import INPUTS, SLIPS
+from mfref.models.common import INPUTS
 from mfref.models.typical import SLIP_LEVELS
 from mfref.tyre import SiTyre
 
@@ -23,17 +22,21 @@ def span(tyres: Sequence[SiTyre], name: str) -> tuple[float, float]:
     return (low or high / 1000, high or low / 1000) if name == "Fz" else (low, high)
 
 
-def levels(tyres: Sequence[SiTyre], name: str, ends: tuple[float, float], size: float, both_signs: bool) -> Array:
-    """A few values between the ends that are round in a unit of this size."""
+def levels(name: str, ends: tuple[float, float], si_factor: float, both_signs: bool) -> Array:
+    """A few values between the ends that are round in a unit with this factor."""
     low, high = ends
     if name in SLIP_LEVELS:
         usual = np.array(SLIP_LEVELS[name])
         values = np.union1d(-usual, usual) + 0.0 if both_signs else usual
         if len(values := values[(values >= low) & (values <= high)]) > 2:
             return values
-    ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=4).tick_values(low / size, high / size))
+    ticks = np.asarray(
+        MaxNLocator(5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=4).tick_values(low / si_factor, high / si_factor)
+    )
     slack = 1e-10 * (high - low)
-    values = np.array([tick for tick in ticks * size if low - slack <= tick <= high + slack and (tick or name != "Fz")])
+    values = np.array(
+        [tick for tick in ticks * si_factor if low - slack <= tick <= high + slack and (tick or name != "Fz")]
+    )
     return values if values.size else np.array([(low + high) / 2])
 
 
@@ -48,17 +51,6 @@ def nominal(tyres: Sequence[SiTyre], name: str) -> float | None:
         return tyre.sign("Fz") * tyre.nominal_load
     light, heavy = sorted(tyre.ranges["Fz"], key=abs)
     return heavy / 2 if light / heavy < 0.1 else (light + heavy) / 2
-
-
-def spaced(name: str, ends: tuple[float, float], count: int) -> Array:
-    """Points for a smooth curve. Slips lie closest around zero, where the force changes fastest."""
-    if name not in SLIPS:
-        return np.linspace(*ends, count)
-    knee = max(map(abs, ends)) / 12 or 1.0
-    low, high = (math.asinh(end / knee) for end in ends)
-    points = knee * np.sinh(np.linspace(low, high, count))
-    points[[0, -1]] = ends
-    return points
 
 
 def _own_span(tyre: SiTyre, name: str) -> tuple[float, float]:

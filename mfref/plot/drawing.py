@@ -10,7 +10,7 @@ from matplotlib.colors import Normalize
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from mfref.measured.levels import Array
+from mfref.arrays import Array
 from mfref.models.common import INPUTS
 from mfref.plot.charts import Panel, Trace
 from mfref.plot.labels import Scale
@@ -37,7 +37,7 @@ def draw_flat(axes: Axes, scene: Scene, panel: Panel, styles: Styles, width: flo
         if chart.form == "residuals":
             style["marker"] = "o"
         style |= _marks(trace, style["marker"], count)
-        x, y = x / across.size, y / up.size
+        x, y = x / across.si_factor, y / up.si_factor
         axes.plot(x, y, label=_name(scene, trace), visible=trace.beyond is None, **style)
         if trace.beyond is not None:
             touching = np.convolve(trace.beyond, np.ones(3), "same") > 0
@@ -69,7 +69,7 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
     curves = [trace for trace in panel.traces if trace.source in scene.tyres]
     dots = [trace for trace in panel.traces if trace.source not in scene.tyres] if curves else []
     mesh = _mesh(curves or panel.traces, chart.family)
-    x, y, z = (values / scale.size for values, scale in zip(mesh, scales, strict=True))
+    x, y, z = (values / scale.si_factor for values, scale in zip(mesh, scales, strict=True))
     look: Style = {"cmap": "viridis", "edgecolor": (0, 0, 0, 0.25), "linewidth": 0.2, "alpha": 0.75 if dots else None}
     rows = sorted(curves, key=lambda trace: trace.condition[chart.family or ""])
     if is_beyond := any(trace.beyond is not None for trace in rows):
@@ -89,7 +89,7 @@ def draw_surface(axes: Any, scene: Scene, panel: Panel, width: float) -> None:
         along, up = _thinned(trace)
         point = (along, np.full(len(along), trace.condition[chart.family]), up)
         size = 2 if sum(len(each.x) for each in dots) < _CROWD else 0.7
-        shown = (values / scale.size for values, scale in zip(point, scales, strict=True))
+        shown = (values / scale.si_factor for values, scale in zip(point, scales, strict=True))
         axes.plot(*shown, "o", color="#D55E00", markersize=size, markeredgewidth=0, zorder=5, rasterized=size < 1)
     for axis, scale in zip((axes.xaxis, axes.yaxis, axes.zaxis), scales, strict=True):
         axis.set_label_text(scale.short_label if axis is axes.zaxis else scale.label, **literal(LABEL_SIZE))

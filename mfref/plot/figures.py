@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from mfref.errors import FileError, MfrefWarning, RangeWarning, UsageError, quoted
+from mfref.errors import FileError, MfrefWarning, RangeWarning, UsageError
 from mfref.formats.files import PathLike, replacing
 from mfref.formats.tables import Source
 from mfref.plot.history import against_time
@@ -17,6 +17,7 @@ from mfref.plot.kinds import arrange
 from mfref.plot.lettering import is_printable
 from mfref.plot.scene import Subject, admitted, gather
 from mfref.plot.sheet import Sheet, lay_out
+from mfref.words import quoted
 
 _LISTS = ("outputs", "against", "variant", "compare", "labels", "show_in")
 _OPTIONS = (*_LISTS, "axes", "side", "units", "carpet", "wheel", "where", "title")

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.ticker import MaxNLocator
 
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.arrays import Array, Mask
+from mfref.errors import UsageError
 from mfref.formats.tables import COLUMNS, Source, Table
 from mfref.formats.tables.headings import DEGREES
 from mfref.formats.tables.names import canonical, key
 from mfref.measured import Reader, in_axes
 from mfref.measured.conditions import numeric_channels
-from mfref.measured.levels import Array, Mask
 from mfref.models.common import CONDITIONS
 from mfref.plot.drawing import LABEL_SIZE, SMALL_SIZE
 from mfref.plot.labels import Scales
@@ -25,6 +25,7 @@ from mfref.plot.styles import NEUTRAL, SOURCE_COLOURS
 from mfref.tyre.simulation import TIME
 from mfref.units.gate import Quantity, Typed, in_si, unit_text
 from mfref.units.text import si_factor, si_unit
+from mfref.words import quoted, suggestion
 
 _MOST_TABLES, _MOST_STRIPS = 3, 30
 _STRIP_HEIGHT = 0.85
@@ -119,7 +120,7 @@ def _strips(table: Table, axes: str, wanted: Sequence[str], varying: Sequence[st
     strips: Strips = {}
     for name in names:
         if name in columns:
-            strips[scales[name].short_label] = {name: columns[name] / scales[name].size}
+            strips[scales[name].short_label] = {name: columns[name] / scales[name].si_factor}
         elif (channel := table.channel(name)) and channel.label in channels:
             unit = f" [{channel.unit}]" if channel.unit else ""
             heading = "Temperature" if key(channel.unit or "") in DEGREES else channel.label

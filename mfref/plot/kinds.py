@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from mfref.errors import MfrefWarning, UsageError, quoted, suggestion
+from mfref.errors import MfrefWarning, UsageError
 from mfref.models.common import INPUTS, OUTPUTS, SLIPS
 from mfref.models.curves import CURVE_OF, CURVES, own_slip
 from mfref.plot.charts import Chart, Panel
@@ -12,6 +12,7 @@ from mfref.plot.labels import STIFFNESSES
 from mfref.plot.measured import measured
 from mfref.plot.modelled import modelled
 from mfref.plot.scene import Scene
+from mfref.words import quoted, suggestion
 
 Grid = list[list[Panel]]
 Names = Sequence[str]

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mfref.errors import UnitError, quoted
+from mfref.errors import UnitError
 from mfref.models.common import INPUTS, OUTPUTS
 from mfref.symbolic import Named
 from mfref.tyre import SiTyre
 from mfref.units.text import powers, si_factor, si_unit, spelled
+from mfref.words import quoted
 
 _COMMON: dict[str, Named] = {**INPUTS, **{term.name: term for term in OUTPUTS}}
 _LETTERS = {"kappa": "κ", "alpha": "α", "gamma": "γ", "mu": "μ", "phit": "φt"}
@@ -23,12 +24,12 @@ STIFFNESSES = {
 
 
 class Scale(NamedTuple):
-    """How one quantity is shown. `size` is that of the unit, in SI."""
+    """How one quantity is shown."""
 
     meaning: str
     letter: str
     unit: str
-    size: float
+    si_factor: float
 
     @property
     def heading(self) -> str:
@@ -43,7 +44,7 @@ class Scale(NamedTuple):
         return f"{self.heading} [{self.unit}]"
 
     def value(self, si: float, digits: int = 3) -> str:
-        rounded = float(f"{si / self.size:.{digits}g}")
+        rounded = float(f"{si / self.si_factor:.{digits}g}")
         if self.unit in ("kN", "deg", "%"):  # a rig's 0.0504 deg is 0.05 deg
             rounded = round(rounded, digits - 1) or rounded
         number = f"{rounded + 0.0:.12g}".replace("-", "−")
@@ -85,4 +86,6 @@ class Scales:
             return self[output]
         above, below = self[output], self[slope_by]
         unit = above.unit if below.unit == "1" else f"{above.unit}/{below.unit}"
-        return Scale(STIFFNESSES[output, slope_by], f"∂{above.letter}/∂{below.letter}", unit, above.size / below.size)
+        return Scale(
+            STIFFNESSES[output, slope_by], f"∂{above.letter}/∂{below.letter}", unit, above.si_factor / below.si_factor
+        )

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from mfref.arrays import Array, Rows
 from mfref.errors import MfrefWarning, UsageError
 from mfref.measured.data import Data, joined
-from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Array, Levels, Rows, bands
+from mfref.measured.levels import LONGEST_LIST, NO_LEVEL, Levels, bands
 from mfref.models.common import INPUTS, SLIPS
 from mfref.plot import defaults
 from mfref.plot.charts import Chart, Panel, Trace

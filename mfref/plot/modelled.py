@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.errors import UsageError
-from mfref.measured.levels import LONGEST_LIST, Array
+from mfref.measured.levels import LONGEST_LIST, spaced
 from mfref.models.common import INPUTS, SLIPS
 from mfref.plot import defaults
 from mfref.plot.charts import Chart, Panel, Trace
@@ -63,7 +64,7 @@ def lines(
             name: value for name, value in held.items() if name in tyre.inputs and value is not None
         }
         inputs |= {name: np.array([[at[name]] for at in conditions]) for name in conditions[0]}
-        inputs[chart.swept] = np.array([defaults.spaced(chart.swept, ends, count) for ends in own.values()])
+        inputs[chart.swept] = np.array([spaced(chart.swept, ends, count) for ends in own.values()])
         inputs = scene.inputs_for(label, inputs)
         xs, ys = np.broadcast_arrays(*_evaluated(tyre, chart, inputs))
         beyond = np.zeros(xs.shape, bool)
@@ -106,13 +107,13 @@ def _conditions(scene: Scene, chart: Chart, able: Sequence[SiTyre]) -> dict[str,
     # All tyres count here, so that the panels of a row share their loads.
     tyres, family = list(scene.tyres.values()), chart.family
     if family in known and chart.form == "surface":
-        values[family] = defaults.spaced(family, _ends(scene, family, tyres), _SURFACE_POINTS)
+        values[family] = spaced(family, _ends(scene, family, tyres), _SURFACE_POINTS)
     elif family in known:
         others_vary = len(tyres) > 2 or any(len(each) > 1 for name, each in values.items() if name != family)
         too_many = family in chart.pinned and len(values.get(family, ())) > LONGEST_LIST
         if too_many or (family not in values and not (family == "Fz" and others_vary)):
             ends = _ends(scene, family, tyres)
-            values[family] = defaults.levels(tyres, family, ends, scene.scales[family].size, chart.both_signs)
+            values[family] = defaults.levels(family, ends, scene.scales[family].si_factor, chart.both_signs)
             if len(tyres) > 2 and family in SLIPS and family in chart.pinned:  # an overview has room for one row
                 values[family] = values[family][[len(values[family]) // 2]]
     if "Fz" in known and "Fz" not in values:

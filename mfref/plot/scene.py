@@ -9,17 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from mfref.errors import MfrefWarning, RangeError, UnitError, UsageError, quoted, suggestion
+from mfref.arrays import Array
+from mfref.errors import MfrefWarning, RangeError, UnitError, UsageError
 from mfref.formats.parameter_files import bundled_names, is_parameter_source
 from mfref.formats.tables import Source, Table
 from mfref.measured import Reader, in_axes
 from mfref.measured.data import Data, joined_levels, selected
-from mfref.measured.levels import Array, Levels
+from mfref.measured.levels import Levels
 from mfref.models.common import INPUTS, OUTPUTS
 from mfref.parameters import ParameterSet
 from mfref.plot.labels import Scales
 from mfref.tyre import SiTyre, Tyre, TyreLike, load_si
 from mfref.units.gate import in_si
+from mfref.words import quoted, suggestion
 
 Subject = TyreLike | Source
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mfref.arrays import Array, Mask
 from mfref.models import typical
 from mfref.models.axes import reversed_in, sign
 from mfref.models.curves import CURVATURES, X, Y, capped, mux, muy, uncapped
@@ -58,13 +58,13 @@ class _Grid:
         lines = [line[line != 0] if name == "Fz" else line for name, line in zip(self.names, lines, strict=True)]
         self.points = [axis.ravel() for axis in np.meshgrid(*lines, indexing="ij")]
 
-    def terms(self, names: Iterable[str]) -> Iterator[tuple[str, NDArray[np.float64]]]:
+    def terms(self, names: Iterable[str]) -> Iterator[tuple[str, Array]]:
         """Each term's values on the grid, before any cap."""
         setup = self.setup
         for name in setup.available(name for name in names if isinstance(setup.model.symbols.get(name), Term)):
             yield name, setup.function([name], self.names, uncapped(setup.model))(*self.points)[0]
 
-    def mildest(self, where: NDArray[np.bool_]) -> str:
+    def mildest(self, where: Mask) -> str:
         """Of these points, the one nearest to rolling straight at a middling load."""
         lines = dict(zip(self.names, self.points, strict=True))
         distance = sum(

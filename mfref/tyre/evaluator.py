@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Magnitude, Span
 from mfref.errors import MfrefError, RangeError, RangeWarning, UnitError, UsageError
 from mfref.models.common import CONDITIONS
 from mfref.numeric import Function
 from mfref.numeric.blocks import BLOCK, ends
 from mfref.symbolic import Implicit, Model, Named
-from mfref.tyre.limits import Interval, Limits, shown
-from mfref.units.gate import Magnitude, Registry, admit, definitions_of, numbers, require_aligned
+from mfref.tyre.limits import Limits, shown
+from mfref.units.gate import Registry, admit, definitions_of, numbers, require_aligned
 
 _PACKAGE = __file__.rsplit(os.sep, 2)[0] + os.sep
 _quiet_sum = np.errstate(all="ignore")(np.sum)
@@ -24,7 +25,7 @@ _quiet_sum = np.errstate(all="ignore")(np.sum)
 class _Plan(NamedTuple):
     function: Function
     factors: list[float]
-    quiet: list[Interval]
+    quiet: list[Span]
     """In the caller's own units."""
     idle: list[str]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sympy import Expr, Matrix
 
-from mfref.errors import NameLookupError, RangeError, UsageError, quoted
+from mfref.errors import NameLookupError, RangeError, UsageError
 from mfref.numeric.function import lacking
 from mfref.symbolic import Coefficient, Input, Model, Named
 from mfref.symbolic.derivatives import differentiated, slope_term
@@ -16,6 +16,7 @@ from mfref.tyre.evaluator import Evaluator
 from mfref.tyre.limits import Limits
 from mfref.tyre.results import Slopes
 from mfref.units.gate import Quantity, in_si, quantity
+from mfref.words import quoted
 
 if TYPE_CHECKING:
     from mfref.tyre.derivation import Derivation

@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Symbol
 
+from mfref.arrays import Magnitude
 from mfref.errors import MfrefWarning, UsageError
 from mfref.models import transient
 from mfref.numeric.backends import lambdified, require
@@ -19,7 +20,6 @@ from mfref.tyre.landmarks import Landmarks
 from mfref.tyre.limits import Limits
 from mfref.tyre.setup import Setup
 from mfref.tyre.signature import parse_items, parse_results, split_signature
-from mfref.units.gate import Magnitude
 from mfref.units.text import si_factor
 
 Layout = dict[str, tuple[int, str]]

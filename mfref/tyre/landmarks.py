@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sympy import sin
 
-from mfref.errors import RangeError, RangeWarning, UsageError, aligned
+from mfref.arrays import Array, Mask
+from mfref.errors import RangeError, RangeWarning, UsageError
 from mfref.models import typical
 from mfref.models.common import INPUTS
 from mfref.models.curves import CURVE_OF, CURVES, Curve, X, Y, far_angle
 from mfref.numeric import Function
-from mfref.numeric.operations import Array
 from mfref.symbolic import Equation, Term, sgn
 from mfref.symbolic.substitution import substitute
 from mfref.tyre.formulas import Formula
@@ -21,6 +20,7 @@ from mfref.tyre.limits import Limits, shown
 from mfref.tyre.setup import Setup
 from mfref.units.gate import Quantity, Registry, in_si, quantity, require_aligned
 from mfref.units.text import si_factor
+from mfref.words import aligned
 
 # At a right angle itself tan(alpha) is 1e16, and slopes are rounding noise.
 _FURTHEST = {"kappa": 1e3, "alpha": np.radians(89.9)}
@@ -37,7 +37,7 @@ class Peak(NamedTuple):
 
     slip: Quantity
     value: Quantity
-    exists: np.bool_ | NDArray[np.bool_]
+    exists: np.bool_ | Mask
 
 
 class Grip(NamedTuple):

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from mfref.arrays import Magnitude, Span
 from mfref.models.common import CONDITIONS
 from mfref.numeric.blocks import ends
 from mfref.tyre.setup import Setup
-from mfref.units.gate import Magnitude
 from mfref.units.text import si_factor
 
 # About twice the load on the largest mining tyre.
@@ -20,8 +20,6 @@ _GREATEST_NUMBER = 1e6
 # Files write a right angle as 1.5708, and a range's end may come through another unit.
 _RIGHT_ANGLE = 1.5708
 _SLACK = 1e-9
-
-Interval = tuple[float, float]
 
 
 def shown(name: str, value: float, digits: int = 6) -> str:
@@ -35,7 +33,7 @@ class Limits:
         self.setup = setup
         self.clips = "limits" in setup.variants
 
-    def quiet(self, name: str, *, idle: bool = False) -> Interval:
+    def quiet(self, name: str, *, idle: bool = False) -> Span:
         """Values in here need no closer look. `idle` says that the set cannot respond to the input."""
         least, most = self.possible(name)
         if not idle and (name not in self.setup.ranges or self.clips):
@@ -44,21 +42,21 @@ class Limits:
         slack = _SLACK * max(high - low, abs(high))
         return max(low - slack, least), min(high + slack, most)  # a NaN stays, and nothing lies between two
 
-    def _nominal(self, name: str) -> Interval:
+    def _nominal(self, name: str) -> Span:
         """The values that the set states for an input, or NaN if it states none."""
         setup = self.setup
         stated = [setup.binding.values.get(key) for key in setup.version.default_inputs.get(name, ())]
         values = [value for value in (*stated, setup.defaults.get(name)) if value is not None]
         return (min(values), max(values)) if values else (math.nan, math.nan)
 
-    def possible(self, name: str) -> Interval:
+    def possible(self, name: str) -> Span:
         """Values outside this can only be a mistake of unit or sign."""
         low, high = self._widest(name)
         if name == "Fz" and not self.clips:
             return max(low, -self._greatest_load), min(high, self._greatest_load)
         return low, high
 
-    def _widest(self, name: str) -> Interval:
+    def _widest(self, name: str) -> Span:
         if name == "Fz":
             loads = (-_GREATEST_LOAD if self.clips else 0.0, _GREATEST_LOAD)
             return loads if self.setup.sign("Fz") > 0 else (-loads[1], -loads[0])
@@ -141,6 +139,6 @@ class Limits:
         return f"{name} reaches {shown(name, most if most > high else least)} (fitted: {fitted})"
 
 
-def _ends(values: Magnitude, size: float) -> Interval:
+def _ends(values: Magnitude, size: float) -> Span:
     least, most = ends(np.asarray(values))
     return least * size, most * size

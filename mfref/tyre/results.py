@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mfref.errors import NameLookupError, UsageError, quoted
+from mfref.arrays import Array, Magnitude
+from mfref.errors import NameLookupError, UsageError
 from mfref.notebook import html_table
-from mfref.units.gate import Magnitude, Quantity, Registry, quantity
+from mfref.units.gate import Quantity, Registry, quantity
+from mfref.words import quoted
 
 Key = TypeVar("Key")
 
@@ -77,7 +78,7 @@ class Slopes(Results[tuple[str, str]]):
         rows = ([output, *(self._shown((output, by)) for by in columns)] for output in outputs)
         return html_table(rows, head=["", *(f"by {by}" for by in columns)])
 
-    def matrix(self) -> NDArray[np.float64]:
+    def matrix(self) -> Array:
         """Plain numbers in SI units, of the shape (..., outputs, inputs)."""
         entries = np.stack(self._values, axis=-1)
         outputs = len({output for output, _ in self._layout})

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from mfref.errors import MfrefWarning, NameLookupError, UsageError, quoted, suggestion
+from mfref.errors import MfrefWarning, NameLookupError, UsageError
 from mfref.models import transient
 from mfref.models.axes import MIRROR, SIDES, reversed_in, reversed_in_equations, sign, turned
 from mfref.models.common import CONDITIONS, FORCES, OUTPUTS, SLIPS, USUAL_LOAD, Fz
@@ -14,6 +14,7 @@ from mfref.numeric.function import lacking
 from mfref.parameters import ParameterSet
 from mfref.parameters.binding import bind
 from mfref.symbolic import Equation, Input, Model, Named, Term, if_negative
+from mfref.words import quoted, suggestion
 
 _turned = lru_cache(maxsize=128)(turned)
 

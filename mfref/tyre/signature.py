@@ -3,10 +3,11 @@
 import re
 from typing import Protocol
 
-from mfref.errors import UnitError, UsageError, quoted, suggestion
+from mfref.errors import UnitError, UsageError
 from mfref.symbolic import Named, Term
 from mfref.tyre.setup import Setup
 from mfref.units.text import plain, si_factor
+from mfref.words import quoted, suggestion
 
 EXAMPLE = '"Fz [kN], alpha [deg] -> Fy [N]"'
 _ITEM = re.compile(r"(\w+)\s*(?:\[(.*)\]|\((.*)\))?")

@@ -5,20 +5,21 @@ from functools import lru_cache
 
 import numpy as np
 
+from mfref.arrays import Array, Magnitude
 from mfref.errors import RangeError, UnitError, UsageError
 from mfref.models import transient
 from mfref.models.axes import reversed_in, sign
 from mfref.models.common import CONDITIONS
 from mfref.models.curves import Y
+from mfref.models.transient import STATES
 from mfref.symbolic import Model
 from mfref.tyre.evaluator import Evaluator
 from mfref.tyre.in_si import SiTyre
 from mfref.tyre.results import Results
 from mfref.tyre.stepping import Stepper
-from mfref.units.gate import Array, Magnitude, admit, in_si, require_aligned
+from mfref.units.gate import admit, in_si, require_aligned
 
 TIME = "t"
-STATES = ("u", "v")
 
 
 def simulate(

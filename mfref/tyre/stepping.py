@@ -12,24 +12,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mfref.arrays import Array, Magnitude, Mask, Rows
 from mfref.models import transient
-from mfref.models.common import Fz, u, v
+from mfref.models.common import Fz
 from mfref.symbolic import Model, Named
 from mfref.symbolic.derivatives import differentiated, slope_term
 from mfref.tyre.setup import Setup
-from mfref.units.gate import Array, Magnitude
 
 _BLOCK = 8192
 # A step is divided until no coefficient changes by more than this share in a part, but into no more than so many.
 _CHANGE, _MOST_PARTS = 0.02, 64
 _TINY = 1e-300
-_TERMS = {
-    u: (transient.du_free, transient.Fx_linear, transient.Fx_limit),
-    v: (transient.dv_free, transient.Fy_linear, transient.Fy_limit),
-}
 
 
-class _Direction(NamedTuple):
+class _Linear(NamedTuple):
     """The free rate of a deflection x is drive + slope x. At low speed, force + stiffness x stops at the limit."""
 
     drive: Array
@@ -46,7 +42,8 @@ class Stepper:
         self._tyre, self._names = tyre, [argument.name for argument in arguments]
         self._is_coupled = bool(model[transient.coupling])
         self._terms: dict[Named, list[Named]] = {}
-        for state, (rate, force, limit) in _TERMS.items():
+        for direction in transient.DIRECTIONS:
+            state, (rate, force, limit) = direction.state, direction.stepping
             if state.name in moving or self._is_coupled:
                 self._terms[state] = [rate, force, limit]
             if state.name in moving:
@@ -90,21 +87,21 @@ class Stepper:
             found = _advanced(u0, v0, self._is_coupled, *(column.tolist() for column in columns))
         return np.asarray(found[:, ends])
 
-    def _coefficients(self, inputs: Mapping[str, Magnitude], like: Array) -> tuple[float, Array, list[_Direction]]:
+    def _coefficients(self, inputs: Mapping[str, Magnitude], like: Array) -> tuple[float, Array, list[_Linear]]:
         at = {**inputs, "Vx": np.broadcast_to(inputs["Vx"], like.shape)}
         found = dict(zip(self._outputs, self._function(*(at[name] for name in self._names)), strict=True))
         directions = []
-        for state in _TERMS:
-            known = [found[term] for term in self._terms.get(state, ())]
-            directions.append(_Direction(*known, *[np.zeros(len(like))] * (len(_Direction._fields) - len(known))))
+        for direction in transient.DIRECTIONS:
+            known = [found[term] for term in self._terms.get(direction.state, ())]
+            directions.append(_Linear(*known, *[np.zeros(len(like))] * (len(_Linear._fields) - len(known))))
         return float(found[transient.LOW_SPEED][0]), np.asarray(at["Vx"]), directions
 
-    def _in_contact(self, inputs: Mapping[str, Magnitude], like: Array) -> NDArray[np.bool_]:
+    def _in_contact(self, inputs: Mapping[str, Magnitude], like: Array) -> Mask:
         sign = self._tyre.sign(Fz.name)
         return np.broadcast_to(sign * inputs.get(Fz.name, sign) > 0, like.shape)
 
 
-def _parts(steps: Array, speed: Array, low_speed: float, directions: Sequence[_Direction]) -> NDArray[np.intp]:
+def _parts(steps: Array, speed: Array, low_speed: float, directions: Sequence[_Linear]) -> Rows:
     """Into how many parts each step is divided. One is exact if only the slip speeds change, away from the limit."""
 
     def larger(values: Array) -> Array:
@@ -123,7 +120,7 @@ def _parts(steps: Array, speed: Array, low_speed: float, directions: Sequence[_D
     return np.clip(np.ceil(change * (steps > 0) / _CHANGE), 1, _MOST_PARTS).astype(np.intp)
 
 
-def _exact_step(steps: Array, direction: _Direction) -> tuple[Array, Array]:
+def _exact_step(steps: Array, direction: _Linear) -> tuple[Array, Array]:
     """x becomes decay x + push. That is exact for a linear drive and a constant slope, and stable at any step."""
     drive, slope = direction.drive, direction.slope
     mean_slope = (slope[:-1] + slope[1:]) / 2

@@ -11,11 +11,12 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mfref.errors import UnitError, UsageError, quoted
+from mfref.arrays import Magnitude
+from mfref.errors import UnitError, UsageError
 from mfref.units.table import KINDS, UNITS
 from mfref.units.text import example_unit, kind_of, powers, si_factor, si_unit, spelled
+from mfref.words import quoted
 
 if TYPE_CHECKING:
     import pint
@@ -26,8 +27,6 @@ else:
 Cached = TypeVar("Cached")
 Registry = type[Quantity] | None
 """The class that makes quantities in one pint registry; None for the application's."""
-Array = NDArray[np.float64]
-Magnitude = float | Array
 
 _remembered: Callable[[Cached], Cached] = lru_cache(maxsize=1024)  # type: ignore[assignment]
 _SYMBOLS = {entry.pint: symbol for symbol, entry in UNITS.items()}

@@ -3,8 +3,9 @@
 import numpy as np
 import pint
 
+from mfref.arrays import Array
 from mfref.errors import RangeError, UnitError
-from mfref.units.gate import Array, Quantity, Registry, admit, quantity, require_aligned
+from mfref.units.gate import Quantity, Registry, admit, quantity, require_aligned
 from mfref.units.table import UNITS
 
 Q: type[Quantity] = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 
-from mfref.errors import UnitError, quoted
+from mfref.errors import UnitError
 from mfref.units.table import KINDS, PHRASES, UNITS, WORDS
+from mfref.words import quoted
 
 Powers = Mapping[str, int]
 

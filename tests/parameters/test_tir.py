@@ -11,11 +11,11 @@ from support import DATA, SHARED, needs_shared, si
 
 import mfref
 from mfref import Q
-from mfref.errors import printable
 from mfref.formats import tir
 from mfref.parameters import Section
 from mfref.parameters.unread import SETTINGS
 from mfref.tyre import load_si
+from mfref.words import printable
 
 DENSE = (DATA / "mfeval" / "dense61.tir").read_text()
 POINT = {"Fz": Q(5, "kN"), "kappa": Q(7, "percent"), "alpha": Q(4, "deg"), "gamma": Q(2, "deg")}

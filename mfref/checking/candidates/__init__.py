@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from mfref.arrays import Span
 from mfref.checking.candidates.c_function import CFunction
 from mfref.checking.candidates.fmu import HeldFmu
 from mfref.checking.candidates.fmu_archive import Fmu
@@ -10,7 +11,6 @@ from mfref.checking.candidates.octave import OctaveFunction
 from mfref.checking.candidates.program import Program
 from mfref.checking.candidates.python import InProcess, PythonFile, another_tyre
 from mfref.checking.candidates.runner import CandidateError, Code, Runner
-from mfref.checking.domain import Span
 from mfref.errors import UsageError
 from mfref.tyre import SiTyre, Tyre, load_si
 

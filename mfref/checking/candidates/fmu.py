@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
+from mfref.arrays import Array, Points, Span
 from mfref.checking.candidates.fmu_archive import Fmu, Variable
 from mfref.checking.candidates.fmu_ports import SPEED_OF, Ports, some
 from mfref.checking.candidates.python import in_worker
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply
-from mfref.checking.domain import Span, overlap, worded
-from mfref.checking.points import Array, Points
+from mfref.checking.domain import overlap, worded
 from mfref.checking.signature import COEFFICIENTS, Constant, Constants, Signature
-from mfref.checking.words import listed
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.models.axes import reversed_in, sign
 from mfref.models.common import INPUTS, USUAL_LOAD, Re
 from mfref.models.transient import ROLLING_RADIUS
 from mfref.tyre import SiTyre
+from mfref.words import listed, quoted, suggestion
 
 # In m/s. A slower tyre takes long to relax, and its low-speed damping takes it off the steady state.
 _SLOWEST, _ROLLING = 5.0, 20.0

@@ -7,13 +7,14 @@ import zipfile
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
+from mfref.arrays import Span
 from mfref.checking.candidates.processes import compiler_errors, compiles
 from mfref.checking.candidates.runner import shown_path
-from mfref.checking.domain import Span
-from mfref.errors import FileError, UsageError, quoted
+from mfref.errors import FileError, UsageError
 from mfref.formats import fmi
 from mfref.formats.files import PathLike
 from mfref.formats.libraries import CPP_SUFFIXES, find_compiler
+from mfref.words import quoted
 
 _DESCRIPTION = "modelDescription.xml"
 _MOST_BYTES, _MOST_FILES, _LARGEST_DESCRIPTION = 10**9, 20_000, 50_000_000

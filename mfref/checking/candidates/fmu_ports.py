@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from mfref.checking.candidates.fmu_archive import Fmu, Variable
 from mfref.checking.signature import AnyFmu, parse_signature
-from mfref.checking.words import listed
-from mfref.errors import UsageError, quoted, suggestion
+from mfref.errors import UsageError
 from mfref.formats import fmi
 from mfref.formats.tables.headings import Heading, Request, is_unit, recognise
 from mfref.formats.tables.names import channel_name
@@ -17,6 +16,7 @@ from mfref.models.transient import CONSTANT_FOR, OF_SLIP
 from mfref.symbolic import Term
 from mfref.tyre import SiTyre
 from mfref.units.text import plain, si_factor
+from mfref.words import listed, quoted, suggestion
 
 SPEED_OF = {slip: speed for slip, (_, speed) in OF_SLIP.items()}
 """The speed that a unit may take in place of each slip."""

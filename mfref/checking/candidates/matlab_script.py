@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from mfref.checking.signature import Signature
-from mfref.errors import UsageError, suggestion
+from mfref.errors import UsageError
+from mfref.words import suggestion
 
 _TOKEN = re.compile(
     r"""(?P<comment>^[ \t]*[%\#]\{[ \t]*\n.*?^[ \t]*[%\#]\}|\.\.\.[^\n]*\n|[%\#][^\n]*)

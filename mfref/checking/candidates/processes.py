@@ -13,8 +13,8 @@ from typing import IO, cast
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.checking.candidates.runner import Breakdown, Reply
-from mfref.checking.points import Array
 from mfref.checking.signature import Constants
 from mfref.errors import UsageError
 from mfref.formats.libraries import COMPILE_SECONDS

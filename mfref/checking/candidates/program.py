@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.checking.candidates.processes import Child
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply
-from mfref.checking.points import Array
 from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature
 from mfref.errors import MfrefError, UsageError
 from mfref.formats.libraries import split_words

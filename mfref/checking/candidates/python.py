@@ -10,11 +10,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from mfref.arrays import Array
 from mfref.checking.candidates.calling import Caller, Described, Unusable, WrongShape
 from mfref.checking.candidates.processes import Server
 from mfref.checking.candidates.runner import Breakdown, Call, Code, Reply, shown_path, source_of, split_target
 from mfref.checking.candidates.stated import stated_by_callable, stated_in_python
-from mfref.checking.points import Array
 from mfref.checking.signature import Constants, Signature, parse_signature
 from mfref.errors import UsageError
 from mfref.formats.files import PathLike

@@ -13,16 +13,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from mfref.arrays import Array, Points, Span
 from mfref.checking.comparison import described, point_of
-from mfref.checking.domain import Span
-from mfref.checking.points import Array, Points
 from mfref.checking.report import Finding
 from mfref.checking.signature import COEFFICIENTS, TIR, Constant, Constants, Signature, parse_signature
-from mfref.errors import MfrefError, MfrefWarning, UsageError, quoted
+from mfref.errors import MfrefError, MfrefWarning, UsageError
 from mfref.formats.files import PathLike, decode, read_bytes
 from mfref.formats.parameter_files import write_parameters
 from mfref.parameters import ParameterSet
 from mfref.tyre import SiTyre
+from mfref.words import quoted
 
 _LARGEST_SOURCE = 20_000_000
 _SHORTEST_TRIAL = 0.5
@@ -209,4 +209,4 @@ def shown_path(path: Path) -> str:
 
 
 def source_of(path: Path) -> str:
-    return decode(read_bytes(path, _LARGEST_SOURCE), path).replace("\r\n", "\n").replace("\r", "\n")
+    return decode(read_bytes(path, _LARGEST_SOURCE)).replace("\r\n", "\n").replace("\r", "\n")

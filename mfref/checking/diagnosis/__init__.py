@@ -8,11 +8,11 @@ from contextlib import ExitStack
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from mfref.arrays import Mask
 from mfref.checking.comparison import Comparison, Probe
 from mfref.checking.diagnosis.case import Case, spread
 from mfref.checking.diagnosis.findings import Findings
 from mfref.checking.diagnosis.search import Search
-from mfref.checking.points import Mask
 from mfref.checking.report import Diagnosis
 
 _MOST_POINTS, _OF_EACH_KIND = 2500, 200

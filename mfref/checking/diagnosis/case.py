@@ -7,12 +7,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from mfref.arrays import Array, Mask, Points, Rows
 from mfref.checking.comparison import FLOAT_LITERALS, NEGLIGIBLE, Comparison, Probe
 from mfref.checking.diagnosis.evaluation import Evaluation
 from mfref.checking.diagnosis.faults import Account
 from mfref.checking.diagnosis.graph import Graph, result
 from mfref.checking.diagnosis.trees import Node, symbol, upstream
-from mfref.checking.points import Array, Mask, Points
 
 Kind = TypeVar("Kind", bound=np.generic)
 
@@ -96,7 +96,7 @@ class Case:
             self._latest = account, {name: np.where(self.usable[name], errors[name], 0.0) for name in observed}
         return self._latest[1]
 
-    def worst_rows(self, account: Account, count: int) -> NDArray[np.intp]:
+    def worst_rows(self, account: Account, count: int) -> Rows:
         """So many for each output. Block by block, since an evaluation keeps every part of every equation."""
         misses = np.zeros((len(self.outputs), len(self.set_of)))
         for start in range(0, len(self.set_of), _BLOCK):

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.checking.diagnosis.case import Sample
 from mfref.checking.diagnosis.evaluation import Evaluation
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.trees import Node
-from mfref.checking.points import Array
 
 # Each edit of a term in the loop of a root takes a solve of its own, so only those up to this cost are tried.
 _COMMON = 1.7

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Mask, Points
 from mfref.checking.diagnosis.case import Case, Sample
 from mfref.checking.diagnosis.conventions import KINDS
 from mfref.checking.diagnosis.faults import Account, Fault
@@ -13,10 +14,9 @@ from mfref.checking.diagnosis.graph import result
 from mfref.checking.diagnosis.search import Search
 from mfref.checking.diagnosis.standing import FEWEST_VALUES
 from mfref.checking.diagnosis.wording import Teller, Told
-from mfref.checking.points import Mask, Points
 from mfref.checking.region import region
 from mfref.checking.report import Diagnosis, Finding, Step
-from mfref.checking.words import listed, per_cent
+from mfref.words import listed, per_cent
 
 _MOST_TERMS = 4
 _MOST_ALTERNATIVES = 3

@@ -12,8 +12,8 @@ from mfref.checking.diagnosis.faults import Account, Fault, unknown
 from mfref.checking.diagnosis.nearest import nearest
 from mfref.checking.diagnosis.standing import Move, Standing
 from mfref.checking.diagnosis.trees import Node, call, number, product, symbol, total, upstream
-from mfref.checking.words import listed
 from mfref.symbolic import Term
+from mfref.words import listed
 
 KIND = "narrowed"
 _DEGREE, _DEGREE_IN_LAWS, _DEGREE_OF_TWO = 9, 5, 6

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.checking.diagnosis import pursuit
 from mfref.checking.diagnosis.case import Sample, spread
 from mfref.checking.diagnosis.conventions import KINDS
@@ -12,7 +13,6 @@ from mfref.checking.diagnosis.effects import effects, fitted, misses_of_pairs, s
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.standing import Move, Standing
 from mfref.checking.diagnosis.trees import Node
-from mfref.checking.points import Array
 
 _PLAINLY_RIGHT, _FEW_FAULTS = 1.5, 6.0
 _SECOND_THOUGHTS = 3

@@ -8,11 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mfref.checking.points import Array, Mask
-
-Indices = NDArray[np.intp]
+from mfref.arrays import Array, Mask, Rows
 
 PRICE = 0.035
 """What a fault that costs 1 must take off the logarithm of the error."""
@@ -31,7 +28,7 @@ class Effects(NamedTuple):
     free: Mask
     """Which of them can be had in any amount."""
 
-    def distinct(self) -> Indices:
+    def distinct(self) -> Rows:
         """The cheapest of each kind that does anything."""
         lengths = np.linalg.norm(self.rows, axis=1)
         marks = self.rows @ np.random.default_rng(0).normal(size=self.rows.shape[1]) / (lengths + 1e-300)
@@ -40,7 +37,7 @@ class Effects(NamedTuple):
         order = order[(lengths > np.where(self.free, 1e-6, 0.3))[order]]
         return order[np.sort(np.unique(marks[order], return_index=True)[1])]
 
-    def taken(self, indices: Indices) -> "Effects":
+    def taken(self, indices: Rows) -> "Effects":
         return Effects(self.rows[indices], self.costs[indices], self.free[indices])
 
 
@@ -72,7 +69,7 @@ class _Path(NamedTuple):
 
 
 def combinations(
-    effects: Effects, residuals: Array, fitted: Array, through: list[Array], first: Indices
+    effects: Effects, residuals: Array, fitted: Array, through: list[Array], first: Rows
 ) -> Iterator[dict[int, float]]:
     """Promising sets of moves, each with its amount.
 
@@ -93,7 +90,7 @@ def combinations(
                 yield dict.fromkeys(chosen, 1.0) | dict(zip(free, amounts, strict=False))
 
 
-def _beam(effects: Effects, error: Array, known: Array, first: Indices, *, with_free: bool) -> list[tuple[int, ...]]:
+def _beam(effects: Effects, error: Array, known: Array, first: Rows, *, with_free: bool) -> list[tuple[int, ...]]:
     """The best sets of each size, found by adding to the best that are one smaller."""
     rows, free, width = effects.rows, effects.free, _WIDTHS[with_free]
     whole = np.sum(rows**2, axis=1)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mfref.arrays import Mask
 from mfref.checking.diagnosis import narrowing, simplest
 from mfref.checking.diagnosis.case import Case, Sample, spread
 from mfref.checking.diagnosis.conventions import KINDS
@@ -14,7 +15,6 @@ from mfref.checking.diagnosis.nearest import nearest
 from mfref.checking.diagnosis.readings import best_reading
 from mfref.checking.diagnosis.stages import Stage, stages
 from mfref.checking.diagnosis.standing import ROWS, Standing
-from mfref.checking.points import Mask
 
 progress = logging.getLogger("mfref.progress")
 # The scans that a stage may take: as a rule, once an earlier stage of its output has failed, and if it is nearly right.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Mask
 from mfref.checking.diagnosis.case import Case
-from mfref.checking.points import Mask
 from mfref.models.curves import CURVE_OF, X, Y
 
 _FEWEST_ROWS = 16

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Array, Mask, Points
 from mfref.checking.diagnosis import pursuit
 from mfref.checking.diagnosis.case import Case, Sample, spread
 from mfref.checking.diagnosis.catalogue import Catalogue
@@ -13,7 +14,6 @@ from mfref.checking.diagnosis.effects import effects, fitted
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.graph import result
 from mfref.checking.diagnosis.trees import Node, upstream
-from mfref.checking.points import Array, Mask, Points
 
 ROWS = 120
 FEWEST_VALUES = 6

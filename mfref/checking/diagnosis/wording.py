@@ -12,12 +12,12 @@ from mfref.checking.diagnosis.case import Case
 from mfref.checking.diagnosis.edits import FACTORS, GUARD
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.trees import Node, number, text, tidied, upstream
-from mfref.checking.words import listed
 from mfref.models.axes import AXES, MIRROR, sign
 from mfref.models.common import INPUTS
 from mfref.models.version import Variant
 from mfref.symbolic import Coefficient, Guard, Hook
 from mfref.units.text import si_factor
+from mfref.words import listed
 
 _LINE = 100
 

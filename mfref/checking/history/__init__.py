@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mfref.arrays import Array
 from mfref.checking.comparison import Comparison
 from mfref.checking.coverage import Coverage
 from mfref.checking.domain import Domain
@@ -16,13 +17,11 @@ from mfref.checking.evidence import Evidence, Precision, parse_tolerance
 from mfref.checking.history.causes import Account, explained
 from mfref.checking.history.replay import EULER_STEP, STATE_ERROR, Replay
 from mfref.checking.options import Options
-from mfref.checking.points import Array
 from mfref.checking.region import region
 from mfref.checking.report import Finding
 from mfref.checking.reports.writable import WritableReport
 from mfref.checking.tabulated import Tabulated, read
 from mfref.checking.verdict import Trial, agreement, judged, not_finite
-from mfref.checking.words import listed, per_cent
 from mfref.errors import MfrefError, UsageError
 from mfref.formats.tables import Note, Source, Table
 from mfref.formats.tables.names import channel_name, speed_name
@@ -30,9 +29,11 @@ from mfref.formats.tables.rounding import printing_error
 from mfref.measured import histories, in_axes
 from mfref.models import transient
 from mfref.models.common import FORCES, INPUTS
+from mfref.models.transient import STATES
 from mfref.tyre import SiTyre
-from mfref.tyre.simulation import STATES, simulate_si, unit_of
+from mfref.tyre.simulation import simulate_si, unit_of
 from mfref.units.text import si_factor
+from mfref.words import listed, per_cent
 
 _FACTORS = (1.02, 1.05, 1.1, 1.2, 1.5, 2.0, 4.0)
 # Up to so many values, an input is held at levels that someone chose. Of two digits or fewer, they are exact.
@@ -138,7 +139,7 @@ class _Compared(Comparison):
 
 def _judged(name: str, replay: Replay, notes: list[str]) -> WritableReport:
     # If the moments or the forces are wrong in themselves, what comes before them still tells the lag.
-    inner = {*STATES, *(each.slip.name for each in replay.directions)}
+    inner = {*STATES, *(each.transient_slip.name for each in replay.directions)}
     stages = (np.isin(replay.outputs, [*names])[:, None] for names in (replay.outputs, {*inner, "Fx", "Fy"}, inner))
     masks = {mask.tobytes(): mask for stage in stages if (mask := stage & replay.given).any()}
     found = next(filter(None, (explained(replay, mask) for mask in masks.values())), None)
@@ -199,9 +200,9 @@ def _at_transient_slips(name: str, account: Account) -> WritableReport | None:
     expected, doubt = (dict(zip(replay.outputs, rows, strict=True)) for rows in (account.expected, account.tolerance))
     inputs = {name: values for name, values in replay.inputs.items() if name in tyre.inputs}
     rounding = dict(replay.evidence.strict.rounding)
-    for slip, (state, _) in transient.OF_SLIP.items():
-        for each in (each for each in replay.directions if each.state.name == state):
-            inputs[slip], rounding[slip] = expected[each.slip.name], doubt[each.slip.name]
+    for each in replay.directions:
+        slip, lagging = each.slip.name, each.transient_slip.name
+        inputs[slip], rounding[slip] = expected[lagging], doubt[lagging]
     outputs = {term.name: replay.evidence.outputs[term.name] for term in FORCES if term.name in replay.evidence.outputs}
     rows = (replay.inputs["Vx"] >= max(replay.tyre.binding.values[transient.LOW_SPEED], 1.0)) & (
         tyre.sign("Fz") * inputs.get("Fz", tyre.sign("Fz")) > 0
@@ -224,7 +225,7 @@ def _untested(account: Account, notes: list[str]) -> Iterator[str]:
         moved = abs(replay.nearest(account.settings, account.reading, wrong) - wrong)
         return bool(np.any(replay.given & (moved > (account.strict if account.closes_strictly else account.tolerance))))
 
-    for state, length in zip(STATES, ("sigma_x", "sigma_y"), strict=True):
+    for state, length in ((each.state.name, each.length.name) for each in transient.DIRECTIONS):
         least = next((x for x in _FACTORS if all(shows({f"factor {length}": y}) for y in (x, 1 / x))), None)
         if least:
             notes.append(f"An error of about {per_cent(least - 1)} in {length} would have shown.")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
+from mfref.arrays import Array, Mask
 from mfref.checking.history.replay import EULER_STEP, Reading, Replay, Settings
-from mfref.checking.points import Array, Mask
 from mfref.checking.report import Finding
 from mfref.models.transient import CONSTANT_FOR, LOW_SPEED, LOW_SPEED_DAMPING
 
@@ -50,7 +50,12 @@ def causes(replay: Replay) -> Iterator[Cause]:
         "integrates the deflections. Some public MATLAB code does the same. The two differ while a length changes."
     )
     yield Cause(
-        "filtered-slips", tuple(each.slip.name for each in replay.directions), words, {"filtered": 1.0}, "", "choice"
+        "filtered-slips",
+        tuple(each.transient_slip.name for each in replay.directions),
+        words,
+        {"filtered": 1.0},
+        "",
+        "choice",
     )
     if replay.usual.get("PTX3") and "sigma_x" in lengths:
         words = "sigma_x has exp(+PTX3 dfz), as in Project Chrono. MFeval and the reference have exp(-PTX3 dfz)."

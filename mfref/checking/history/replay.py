@@ -9,11 +9,12 @@ from scipy.ndimage import maximum_filter1d
 from scipy.optimize import least_squares
 from sympy import Abs, Expr, Rational, log
 
+from mfref.arrays import Array, Mask, Points
 from mfref.checking.evidence import Evidence
-from mfref.checking.points import Array, Mask, Points
 from mfref.models import transient
-from mfref.models.common import CONDITIONS, Vx, sigma_x, sigma_y, u, v
-from mfref.symbolic import Coefficient, Equation, Input, Model, Named, Term, cap, floor, if_zero, nonzero
+from mfref.models.common import CONDITIONS, Vx
+from mfref.models.transient import DIRECTIONS, Direction
+from mfref.symbolic import Coefficient, Equation, Model, Named, Term, cap, floor, if_zero, nonzero
 from mfref.symbolic.substitution import substitute
 from mfref.tyre import SiTyre
 from mfref.tyre.simulation import history_model, moving_states
@@ -34,18 +35,6 @@ _MOST_TIMINGS = 6
 _FEW_ROWS = 12
 
 
-class Direction(NamedTuple):
-    state: Input
-    length: Term
-    rate: Term
-    limit: Term
-    slip: Term
-
-
-DIRECTIONS = (
-    Direction(u, sigma_x, transient.du_free, transient.Fx_limit, transient.kappa_prime),
-    Direction(v, sigma_y, transient.dv_free, transient.Fy_limit, transient.alpha_prime),
-)
 # Each knob at its value for a correct tyre. Those of one direction end in the name of its length.
 _KNOBS = {
     **{f"{knob} {each.length}": value for each in DIRECTIONS for knob, value in (("factor", 1.0), ("constant", 0.0))},
@@ -86,7 +75,7 @@ class Replay:
         self.usual = _KNOBS | {key.name: tyre.binding.values[key] for key in keys}
         arguments = [*(CONDITIONS[name] for name in self.inputs), *_KNOB.values(), *keys]
         self._stepper = Stepper(tyre, model, arguments, moving)
-        self.outputs = list(dict.fromkeys([*evidence.outputs, *(each.slip.name for each in self.directions)]))
+        self.outputs = list(dict.fromkeys([*evidence.outputs, *(each.transient_slip.name for each in self.directions)]))
         results = [model.symbols.get(f"{name} itself") or model.symbols[name] for name in self.outputs]
         self._results = tyre.function(results, [*arguments, *(each.state for each in self.directions)], model)
         self._lengths = tyre.function([each.length for each in self.directions], arguments, model)
@@ -239,7 +228,8 @@ def _with_knobs(model: Model, directions: Sequence[Direction], *, can_swap: bool
         equations[term] = Equation(term, expr, "", generated=True)
         return term
 
-    for state, length, rate, limit, _ in directions:
+    for direction in directions:
+        state, length, (rate, _, limit) = direction.state, direction.length, direction.stepping
         other = next(each.length for each in DIRECTIONS if each.length != length)
         law = if_zero(_KNOB["swapped"], model[length], model[other]) if can_swap else model[length]
         define(length, _KNOB[f"factor {length}"] * law + _KNOB[f"constant {length}"])

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mfref.arrays import Points, Span
 from mfref.checking.alone import opened
 from mfref.checking.comparison import Comparison
-from mfref.checking.domain import Span
 from mfref.checking.evidence import Evidence
 from mfref.checking.identifying.forms import Form, Match, pure_rows
 from mfref.checking.laws.behaviour import Behaviour, points_for_laws
 from mfref.checking.options import Options
-from mfref.checking.points import Point, Points, even_shares, slip_values
+from mfref.checking.points import Point, even_shares, slip_values
 from mfref.errors import UsageError
 from mfref.formats.files import PathLike
 from mfref.formats.parameter_files import bundled_names, read_parameters, write_parameters
@@ -21,6 +21,7 @@ from mfref.models.common import OUTPUTS, SLIPS
 from mfref.tyre import SiTyre, Tyre, load_si
 
 _STATES = 60
+_LOCKING = 2.0  # m/s
 # If no form is exact, a more complex one is nearer only if its error is below this share of a simpler one's.
 _CLEARLY_NEARER = 0.7
 # A candidate whose force in pure slip is within this share of the reference's peak has the reference's tyre.
@@ -180,6 +181,8 @@ def _usable(evidence: Evidence) -> Evidence:
     """The rows with load, grip, forward speed and a result. Code differs at the others, whatever its form."""
     inputs, ones = evidence.inputs, np.ones(len(evidence))
     outputs = {name: np.where(np.isfinite(values), values, np.nan) for name, values in evidence.outputs.items()}
+    if "My" in outputs:  # programs taper it as the wheel locks, each at a speed of its own
+        outputs["My"][(1 + inputs.get("kappa", 0)) * inputs.get("Vx", 20 * ones) < _LOCKING] = np.nan
     rolling = (inputs.get("Fz", ones) != 0) & (inputs.get("mu", ones) > 0) & (inputs.get("Vx", ones) > 0)
     rows = rolling & ~np.all(np.isnan(list(outputs.values())), axis=0)
     return replace(evidence, outputs=outputs).taken(

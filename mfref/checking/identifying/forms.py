@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from mfref.arrays import Array, Mask
 from mfref.checking.comparison import Comparison
 from mfref.checking.evidence import Evidence
-from mfref.checking.points import Array, Mask
 from mfref.errors import MfrefError
 from mfref.estimation import Effort, Objective, Observations, solve
 from mfref.fitting import fit

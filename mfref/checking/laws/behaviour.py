@@ -8,9 +8,10 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from mfref.checking.domain import Span, within
-from mfref.checking.points import Array, Mask, Point, Points
-from mfref.measured.levels import Rows, as_planned
+from mfref.arrays import Array, Mask, Points, Rows, Span
+from mfref.checking.domain import within
+from mfref.checking.points import Point
+from mfref.measured.levels import as_planned
 from mfref.models import typical
 from mfref.models.axes import reversed_in, sign
 from mfref.models.common import INPUTS, SLIPS, USUAL_LOAD

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mfref.arrays import Mask, Points
 from mfref.checking.laws.law import Claim, Subject, law
-from mfref.checking.points import Mask, Points
 from mfref.models.curves import CURVE_OF, X, Y
 
 _UNSHIFTED = "neither curve nor weight is shifted"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mfref.arrays import Points
 from mfref.checking.laws.law import Claim, Skip, Subject, equal, law
-from mfref.checking.points import Points
 from mfref.models.axes import MIRROR, sign
 from mfref.models.common import SLIPS
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Array, Mask, Points
 from mfref.checking.domain import Domain, within
-from mfref.checking.points import Array, Mask, Points
 from mfref.numeric import Function
 from mfref.symbolic import Coefficient, Term
 from mfref.tyre import SiTyre

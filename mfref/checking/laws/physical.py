@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Array, Mask, Points, Rows
 from mfref.checking.laws.behaviour import SMALL_SLIP, Behaviour, Run, Sweep
 from mfref.checking.laws.law import Skip
 from mfref.checking.laws.magnitudes import implausible
-from mfref.checking.points import Array, Mask, Point, Points, slip_values
-from mfref.measured.levels import Rows
+from mfref.checking.points import Point, slip_values
 from mfref.models import typical
 from mfref.models.common import OUTPUTS, SLIPS
 from mfref.models.curves import CURVE_OF

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mfref.arrays import Array, Mask, Points
 from mfref.checking.laws.law import Claim, Skip, Subject, equal, law
-from mfref.checking.points import Array, Mask, Points
 from mfref.models.curves import CURVE_OF
 
 _CURVED = "Fx Fy Mz Fx0 Fy0 Mz0"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfref.arrays import Mask, Points
 from mfref.checking.candidates.runner import Raised, Runner
 from mfref.checking.comparison import NEGLIGIBLE, Comparison, described, point_of
 from mfref.checking.domain import Domain, overlap
@@ -14,7 +15,7 @@ from mfref.checking.laws import allowance, laws_of, physical_results
 from mfref.checking.laws.behaviour import LEAST_MARGIN, Behaviour, Run, points_for_laws, rest_state, spans_of_a_car
 from mfref.checking.laws.drawing import drawn_points, shrunk
 from mfref.checking.laws.law import Claim, Law, Skip, Subject
-from mfref.checking.points import Mask, Point, Points, even_shares, slip_values
+from mfref.checking.points import Point, even_shares, slip_values
 from mfref.checking.report import LawResult
 from mfref.errors import ParameterError
 from mfref.models.common import SLIPS

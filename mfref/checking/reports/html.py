@@ -9,7 +9,7 @@ from mfref.checking.comparison import described
 from mfref.checking.report import Report
 from mfref.checking.reports.pictures import before_and_after, picture
 from mfref.checking.reports.text import choices, coverage, number, weight
-from mfref.checking.words import per_cent
+from mfref.words import per_cent
 
 
 def render(report: Report) -> str:

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from mfref.checking.report import Report
 from mfref.checking.reports.cases import cases
-from mfref.errors import printable
+from mfref.words import printable
 
 
 def render(report: Report) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
+from mfref.arrays import Points
 from mfref.checking.comparison import Comparison
-from mfref.checking.points import Points
 from mfref.checking.report import Report, Step
 from mfref.models.common import CONDITIONS, SLIPS
 from mfref.tyre.limits import shown

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from mfref.checking.comparison import described
 from mfref.checking.domain import worded
 from mfref.checking.report import Agreement, Finding, Report
-from mfref.checking.words import listed, per_cent
+from mfref.words import listed, per_cent
 
 _WIDTH = 116
 

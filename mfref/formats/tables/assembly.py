@@ -6,14 +6,16 @@ from pathlib import PurePath
 
 import numpy as np
 
-from mfref.errors import FileError, UnitError, UsageError, quoted
+from mfref.arrays import Array
+from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import limits
 from mfref.formats.tables.headings import Heading, Request, is_unit, resembled_inputs, settled
 from mfref.formats.tables.matlab import in_iso_axes
 from mfref.formats.tables.names import ALIAS, SLIPS, canonical, channel_name, key, split_unit
-from mfref.formats.tables.table import Block, Note, Table, Values
+from mfref.formats.tables.table import Block, Note, Table
 from mfref.models.common import INPUTS
 from mfref.units.text import example_unit, kind_of, plain, si_factor
+from mfref.words import quoted
 
 _LIKELY_UNITS = {"1": ("1", "%"), "N": ("N", "kN"), "rad": ("deg", "rad")}
 _ENCODING_ADVICE = " If the name looks wrong here, save the file as UTF-8."
@@ -107,7 +109,7 @@ def _demand_units(name: str, in_table: set[str], in_name: set[str], request: Req
     )
 
 
-def _stacked(name: str, blocks: Sequence[Block], named: Sequence[_Named], request: Request, notes: list[str]) -> Values:
+def _stacked(name: str, blocks: Sequence[Block], named: Sequence[_Named], request: Request, notes: list[str]) -> Array:
     pieces = []
     for block, constants in zip(blocks, named, strict=True):
         if name in block.columns:
@@ -122,7 +124,7 @@ def _stacked(name: str, blocks: Sequence[Block], named: Sequence[_Named], reques
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
 
-def _checked(name: str, block: Block, request: Request, notes: list[str]) -> Values:
+def _checked(name: str, block: Block, request: Request, notes: list[str]) -> Array:
     values = block.columns[name].in_si()
     blank, infinite = np.isnan(values), np.isinf(values)
     if infinite.any():

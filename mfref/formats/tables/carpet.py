@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfref.errors import FileError, UsageError, quoted
+from mfref.errors import FileError, UsageError
 from mfref.formats.tables import limits
 from mfref.formats.tables.grid import (
     Body,
@@ -25,6 +25,7 @@ from mfref.formats.tables.headings import Heading, Request, is_unit, mentioned, 
 from mfref.formats.tables.names import OUTPUTS, SLIPS, canonical, key, split_unit
 from mfref.formats.tables.table import Block, CarpetShape, Column, Header
 from mfref.models.curves import CURVE_OF, CURVES, Y
+from mfref.words import quoted
 
 
 class _Span(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mfref.errors import FileError, UnitError, UsageError, quoted
+from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import limits
 from mfref.formats.tables.assembly import assemble
 from mfref.formats.tables.carpet import block_of
@@ -16,6 +16,7 @@ from mfref.formats.tables.headings import Heading, Request, settled
 from mfref.formats.tables.table import Block, Column, Note, Table
 from mfref.models.curves import CURVE_OF, CURVES
 from mfref.units.text import parse_number, si_factor, si_unit
+from mfref.words import quoted
 
 _SLIPS = {curve.combined.name: curve.slip.name for curve in CURVES}
 _UNITS = {"Fz": "N", "kappa": "1", "alpha": "deg", "Fx": "N", "Fy": "N", "Mz": "N*m"}

@@ -12,6 +12,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from mfref.arrays import Rows
 from mfref.errors import FileError
 from mfref.formats.tables import limits
 from mfref.formats.tables.grid import SPREADSHEET_ERROR, Cell, Numbers, Row, row_of
@@ -56,7 +57,7 @@ class Delimited:
         return f"{self.where} line {line}"
 
     @cached_property
-    def _line_ends(self) -> NDArray[np.intp]:
+    def _line_ends(self) -> Rows:
         """Where each line ends, by its number."""
         ends = [np.array([-1])]
         for start in range(0, len(self._text), _BATCH_LENGTH):

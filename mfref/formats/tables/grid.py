@@ -8,10 +8,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import FileError, UnitError, quoted
+from mfref.arrays import Array
+from mfref.errors import FileError, UnitError
 from mfref.formats.tables.headings import Heading
-from mfref.formats.tables.table import Values
 from mfref.units.text import plain, si_factor, si_unit
+from mfref.words import quoted
 
 _OTHER_MARK = {".": ",", ",": "."}
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -60,7 +61,7 @@ class Numbers(NamedTuple):
     """Columns by position, and the number of the line that each of their rows came from."""
 
     lines: NDArray[np.int64]
-    columns: dict[int, Values]
+    columns: dict[int, Array]
 
 
 class Grid(Protocol):

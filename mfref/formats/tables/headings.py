@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import FileError, UnitError, UsageError, quoted, suggestion
+from mfref.arrays import Array
+from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables.names import (
     ALIAS,
     BRACKETED,
@@ -22,9 +23,10 @@ from mfref.formats.tables.names import (
     speed_name,
     split_unit,
 )
-from mfref.formats.tables.table import Channel, Header, Values
+from mfref.formats.tables.table import Channel, Header
 from mfref.models.common import INPUTS, Vy
 from mfref.units.text import plain, powers, si_factor, si_unit
+from mfref.words import quoted, suggestion
 
 _CONSORTIUM_CHANNELS = {"et", "nfx", "nfy", "rst", "tsti", "tstc", "tsto", "ambtmp"}
 DEGREES = {
@@ -182,7 +184,7 @@ def identify(
 
 
 def channel(
-    text: str, unit_below: str | None, request: Request, read: Callable[[], Values | NDArray[np.str_]]
+    text: str, unit_below: str | None, request: Request, read: Callable[[], Array | NDArray[np.str_]]
 ) -> Channel:
     """A column that `identify` does not know. Its unit may stand in brackets, or as in time_s."""
     label, unit = split_unit(text)

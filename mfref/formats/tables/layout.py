@@ -9,12 +9,14 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import FileError, quoted
+from mfref.arrays import Array
+from mfref.errors import FileError
 from mfref.formats.tables import carpet
 from mfref.formats.tables.delimited import SPACES
 from mfref.formats.tables.grid import Body, Grid, Row, decimal_mark, is_number
 from mfref.formats.tables.headings import Heading, Request, bare_unit, channel, identify, is_unit, recognise
-from mfref.formats.tables.table import Block, Column, Note, Values
+from mfref.formats.tables.table import Block, Column, Note
+from mfref.words import quoted
 
 _SEARCHED_ROWS = 500
 _SEARCHED_CELLS = 20_000
@@ -97,7 +99,7 @@ def _points(grid: Grid, row: Row, below: Sequence[Row], request: Request) -> Blo
     lines, values = body.read(after)
     positions: dict[str | None, int] = {heading.name: i for i, heading in headings.items()}
 
-    def other(column: int) -> Values | NDArray[np.str_]:
+    def other(column: int) -> Array | NDArray[np.str_]:
         mark = decimal_mark(grid, after, [*headings, column])
         with suppress(FileError):
             both = Body(grid, headings | {column: Heading(texts[column], None, "")}, len(texts), mark).read(after)

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from typing import TypeVar
 from warnings import catch_warnings
 
-from mfref.errors import FileError, MfrefError, quoted
+from mfref.errors import FileError, MfrefError
 from mfref.formats.tables import binary
+from mfref.words import quoted
 
 FILE_BYTES = 4_000_000_000
 UNPACKED_BYTES = 2_000_000_000

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mfref.errors import FileError, quoted
+from mfref.errors import FileError
 from mfref.formats.tables import binary, limits
 from mfref.formats.tables.headings import Request, recognise
 from mfref.formats.tables.names import COLUMNS
 from mfref.formats.tables.objects import block_of_arrays
 from mfref.formats.tables.table import Block, Note
 from mfref.models.axes import reversed_in, sign
+from mfref.words import quoted
 
 _HEADER_BYTES = 128
 _COMPRESSED = 15

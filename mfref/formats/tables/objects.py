@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mfref.arrays import Array
 from mfref.errors import FileError, UnitError, UsageError
 from mfref.formats.tables import limits
 from mfref.formats.tables.headings import Request, channel, identify, recognise
-from mfref.formats.tables.table import Block, Column, Values
+from mfref.formats.tables.table import Block, Column
 from mfref.units import gate
 
 
@@ -62,7 +63,7 @@ def block_of_arrays(
             values[np.isnan(values)] = np.inf
         columns[heading.name] = Column(values, heading.unit)
 
-    def other(index: int) -> Values | NDArray[np.str_]:
+    def other(index: int) -> Array | NDArray[np.str_]:
         try:
             values = np.broadcast_to(np.asarray(arrays[index]), shape).ravel()
         except ValueError:
@@ -92,7 +93,7 @@ def _through_gate(value: Any, si: str) -> tuple[Any, str]:
     return (magnitude, unit) if unit else (np.multiply(magnitude, size, dtype=float), si)
 
 
-def _numbers(array: Any, where: str) -> Values:
+def _numbers(array: Any, where: str) -> Array:
     try:
         values = np.asarray(array)
         if values.dtype.kind not in "fiuO":

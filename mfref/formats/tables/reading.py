@@ -55,7 +55,7 @@ def read_table(
             return _from_file(source, name, request)
         if isinstance(source, bytes):
             limits.enforce(len(source), limits.FILE_BYTES, "bytes", name)
-            return _from_text(decode(source, name), name, request)
+            return _from_text(decode(source), name, request)
         if isinstance(source, Mapping) or all(hasattr(source, part) for part in ("columns", "items", "index")):
             return assemble(name, [objects.read(source, name, request)], request)
     except MemoryError:
@@ -71,7 +71,7 @@ def _from_file(path: PathLike, name: str, request: Request) -> Table:
         return assemble(name, blocks, request, notes)
     if matlab.is_mat_file(data):
         return assemble(name, [matlab.read(data, name, request)], request)
-    text = decode(data, name)
+    text = decode(data)
     del data
     return _from_text(text, name, request)
 

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from mfref.arrays import Array
 
 _MOST_DIGITS = 15
 _SLACK = 4 * np.finfo(float).eps
@@ -16,7 +17,7 @@ _CONVINCING = 8
 _KEPT_ZERO = re.compile(r"\.[0-9]+0$|\.[0-9]*0[eE]")
 
 
-def written_error(values: NDArray[np.float64], written: Callable[[Sequence[int]], list[str]]) -> NDArray[np.float64]:
+def written_error(values: Array, written: Callable[[Sequence[int]], list[str]]) -> Array:
     """Half a unit of each value's last digit. `written` gives the digits of some rows, or '' where there is no text."""
     rows = np.flatnonzero(np.isfinite(values))
     sample = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLE), replace=False))
@@ -49,7 +50,7 @@ def written_error(values: NDArray[np.float64], written: Callable[[Sequence[int]]
     return errors
 
 
-def _half_units(texts: Sequence[str], values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _half_units(texts: Sequence[str], values: Array) -> Array:
     """In the unit of the values, which is not that of a cell such as '4 kN' under 'Fz [N]'."""
     parts = (text.lower().partition("e") for text in texts)
     places = [float(power or 0) - len(mantissa.partition(".")[2]) for mantissa, _, power in parts]
@@ -57,11 +58,11 @@ def _half_units(texts: Sequence[str], values: NDArray[np.float64]) -> NDArray[np
     return 0.5 * 10.0 ** np.clip(places, -300, 300) * np.divide(values, shown, np.ones(len(shown)), where=shown != 0)
 
 
-def _exponents(sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+def _exponents(sizes: Array) -> Array:
     return np.floor(np.log10(sizes) + _SLACK)
 
 
-def printing_error(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def printing_error(values: Array) -> Array:
     """Half a unit of each value's last digit, whether the column has fixed decimals or fixed significant digits.
 
     Trailing zeros leave no trace in a value, so the longest value speaks for the column. The two styles cannot always
@@ -88,7 +89,7 @@ def printing_error(values: NDArray[np.float64]) -> NDArray[np.float64]:
     return errors
 
 
-def _decimals(sizes: NDArray[np.float64], too_many: int) -> int:
+def _decimals(sizes: Array, too_many: int) -> int:
     """The fewest decimals that hold every size, or `too_many`."""
 
     def suffice(decimals: int) -> bool:

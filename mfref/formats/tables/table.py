@@ -8,12 +8,12 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mfref.errors import FileError, quoted
+from mfref.arrays import Array, Mask, Rows
+from mfref.errors import FileError
 from mfref.formats.tables.names import channel_name, key
 from mfref.formats.tables.rounding import printing_error, written_error
 from mfref.units.text import si_factor, si_unit
-
-Values = NDArray[np.float64]
+from mfref.words import quoted
 
 
 class Note(str):
@@ -30,7 +30,7 @@ class Note(str):
 class Column(NamedTuple):
     """Numbers as written: NaN for a blank cell, infinite for one that is not finite."""
 
-    values: Values
+    values: Array
     unit: str | None
     gain: float = 1.0
     offset: float = 0.0
@@ -40,7 +40,7 @@ class Column(NamedTuple):
         assert self.unit is not None
         return si_factor(self.unit, si_unit(self.unit))
 
-    def in_si(self) -> Values:
+    def in_si(self) -> Array:
         if (self.gain, self.offset, self.si_factor) == (1, 0, 1):
             return self.values
         with np.errstate(over="ignore", invalid="ignore"):
@@ -52,7 +52,7 @@ class Channel(NamedTuple):
 
     label: str
     unit: str | None
-    read: Callable[[], Values | NDArray[np.str_]]
+    read: Callable[[], Array | NDArray[np.str_]]
     """Gives its numbers in that unit, or its texts if they are not numbers."""
 
 
@@ -97,7 +97,7 @@ class Table:
     """Equally long columns in SI. NaN in an output means that the row does not give it."""
 
     name: str
-    columns: Mapping[str, Values]
+    columns: Mapping[str, Array]
     units: Mapping[str, str]
     """As the file stated them."""
     axes: str | None = None
@@ -106,13 +106,13 @@ class Table:
     blocks: tuple[Block, ...] = field(default=(), repr=False)
     dimensions: Mapping[str, float] = field(default_factory=dict)
     """What the file says of the tyre's size, in SI and by .tir key."""
-    kept: NDArray[np.intp] | None = field(default=None, repr=False)
+    kept: Rows | None = field(default=None, repr=False)
     """Which of the blocks' rows these are, if not all."""
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
-    def cut(self, rows: NDArray[np.bool_]) -> "Table":
+    def cut(self, rows: Mask) -> "Table":
         kept = np.flatnonzero(rows) if self.kept is None else self.kept[rows]
         return replace(self, columns={name: values[rows] for name, values in self.columns.items()}, kept=kept)
 
@@ -135,7 +135,7 @@ class Table:
         if len({each.unit for each in found}) > 1:
             raise FileError(f"{self.name} gives {quoted(label)} in several units. Use one.")
         rows = slice(None) if self.kept is None else self.kept
-        return found[0]._replace(read=lambda: cast(Values, np.concatenate([each.read() for each in found])[rows]))
+        return found[0]._replace(read=lambda: cast(Array, np.concatenate([each.read() for each in found])[rows]))
 
     def place(self, row: int) -> str:
         """Where a row, counted from 0, stands in the file."""
@@ -145,7 +145,7 @@ class Table:
                 return block.place(int(row) - rows.start, None)
         return f"{self.name} row {row + 1}"
 
-    def rounding(self, name: str) -> Values:
+    def rounding(self, name: str) -> Array:
         """For each value, in SI, the largest error that printing can have caused. An exact grid gets one too."""
         errors = np.zeros(sum(block.length for block in self.blocks) or len(self))
         for rows, block in self.spans():

@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfref.errors import FileError, UnitError, quoted
+from mfref.arrays import Array
+from mfref.errors import FileError, UnitError
 from mfref.formats.tables import limits
 from mfref.formats.tables.assembly import assemble
 from mfref.formats.tables.delimited import with_line_feeds
 from mfref.formats.tables.grid import is_number
 from mfref.formats.tables.headings import Heading, Request, settled
-from mfref.formats.tables.table import Block, Channel, Column, Note, Table, Values
+from mfref.formats.tables.table import Block, Channel, Column, Note, Table
 from mfref.models.common import FORCES
 from mfref.units.text import parse_number, si_factor
+from mfref.words import quoted
 
 _SIGNATURE = re.compile(r"^[ \t]*\*\*(HEADER|MEASURCHANNELS)\b", re.MULTILINE | re.IGNORECASE)
 _INPUTS = {"kappa": "LONGSLIP", "alpha": "SLIPANGL", "gamma": "INCLANGL", "Vx": "LONGVEL TRAJVELW", "p": "INFLPRES"}
@@ -130,7 +132,7 @@ def _refuse_repeats(entries: list[_Entry]) -> None:
             raise FileError(f"{entry.where} gives {quoted(entry.key)} again. Keep one.")
 
 
-def _numbers(name: str, lines: list[_Line], width: int) -> Values:
+def _numbers(name: str, lines: list[_Line], width: int) -> Array:
     with suppress(ValueError):
         if (table := np.loadtxt([text for _, text in lines], comments=None, ndmin=2)).shape == (len(lines), width):
             return np.where(np.isnan(table), np.inf, table)
@@ -167,7 +169,7 @@ class _Part:
             raise FileError(f"{entry.where}: the factor of {key} is 0. The numbers are the factor and two offsets.")
         return Column(self.stored[key], entry.unit, factor, factor * before + after)
 
-    def physical(self, key: str) -> Values:
+    def physical(self, key: str) -> Array:
         return self.column(key)._replace(unit="1").in_si()
 
     def block(self) -> Block:
@@ -204,8 +206,8 @@ class _Part:
             self.where, len(lines), columns, lambda row, _: f"{self.name} line {lines[row]}", notes, channels=channels
         )
 
-    def _radius(self, cos: Values | float, wanted_by: str) -> Values:
-        def length(key: str) -> Values:
+    def _radius(self, cos: Array | float, wanted_by: str) -> Array:
+        def length(key: str) -> Array:
             return self.physical(key) * self.entries[key].si_factor("m")
 
         if "DSTGRWHC" in self.entries:
@@ -217,12 +219,12 @@ class _Part:
             "radius. Add the height of the wheel centre, DSTGRWHC, as a channel or a constant."
         )
 
-    def _at_contact(self, keys: Mapping[str, str], si: dict[str, Values]) -> dict[str, Values]:
+    def _at_contact(self, keys: Mapping[str, str], si: dict[str, Array]) -> dict[str, Array]:
         """The forces and moments that are not the same in the frame W as in their own."""
         gamma = si.get("gamma", np.full(len(self.lines), self.request.constants.get("gamma", 0.0)))
-        sin, cos, moved = np.sin(gamma), np.cos(gamma), dict[str, Values]()
+        sin, cos, moved = np.sin(gamma), np.cos(gamma), dict[str, Array]()
 
-        def needed(name: str, wanted_by: str) -> Values:
+        def needed(name: str, wanted_by: str) -> Array:
             if name not in si:
                 raise FileError(f"{self.where}: moving {wanted_by} to the contact point needs {name} too. Add it.")
             return moved.get(name, si[name])

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mfref.errors import FileError, quoted
+from mfref.errors import FileError
 from mfref.formats.tir.conventions import place_of
 from mfref.parameters import Comment
 from mfref.units.text import plain
+from mfref.words import quoted
 
 _CONTENT = re.compile(r"""(?:'[^']*'|"[^"]*"|[^$!])*""")
 _SECTION = re.compile(r"\[([^\[\]]+)\]")

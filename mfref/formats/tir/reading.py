@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 
-from mfref.errors import FileError, UnitError, quoted
+from mfref.errors import FileError, UnitError
 from mfref.formats.tir.conventions import (
     GENERAL_FORMATS,
     OWN_SECTION,
@@ -20,6 +20,7 @@ from mfref.models.version import TirFormat, Version
 from mfref.parameters import Comment, ParameterSet, Range, Section, Value
 from mfref.parameters.unread import SETTINGS
 from mfref.units.text import parse_number
+from mfref.words import quoted
 
 # Files of other tyre models may carry a FITTYP and coefficients with the same names.
 _OTHER_MODELS = re.compile(r"FTIRE|CDTIRE|FIALA|UATIRE|RMOD|TMEASY|PAC[-_ ]?(MC|TIME)|MF[-_ ]?MC|MC[-_ ]?TYRE")

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 
-from mfref.errors import FileError, MfrefWarning, printable, quoted
+from mfref.errors import FileError, MfrefWarning
 from mfref.formats.tir.conventions import (
     GENERAL_FORMATS,
     OWN_SECTION,
@@ -22,6 +22,7 @@ from mfref.parameters import Comment, ParameterSet, Section
 from mfref.parameters.binding import bind, use_mode
 from mfref.parameters.unread import unread_keys
 from mfref.units.text import powers, si_factor
+from mfref.words import printable, quoted
 
 _HEADER = Section("MDI_HEADER", (("FILE_TYPE", "'tir'"), ("FILE_VERSION", "3.0"), ("FILE_FORMAT", "'ASCII'")))
 _SI = Section(
