@@ -14,7 +14,7 @@ from mfref.formats.tir.writing import missing_keys
 from mfref.models.version import TRANSIENT
 from mfref.tyre import SiTyre, load_si
 from mfref.tyre.audit import audit
-from mfref.tyre.landmarks import grip_table, grips
+from mfref.tyre.grips import grip_table, grips
 from mfref.tyre.limits import shown
 from mfref.words import aligned, quoted
 

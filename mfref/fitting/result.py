@@ -18,7 +18,7 @@ from mfref.notebook import html_text
 from mfref.parameters import Value
 from mfref.tyre import SiTyre, Tyre, load, load_si
 from mfref.tyre.audit import audit
-from mfref.tyre.landmarks import Grip, grip_table, grips
+from mfref.tyre.grips import Grip, grip_table, grips
 from mfref.units.gate import Quantity, quantity
 
 _POOR_R2 = 0.9

@@ -11,7 +11,7 @@ from mfref.models.axes import reversed_in, sign
 from mfref.models.curves import CURVATURES, X, Y, capped, mux, muy, uncapped
 from mfref.parameters.unread import SETTINGS, near_misses, unread_keys
 from mfref.symbolic import Term
-from mfref.tyre.landmarks import grips
+from mfref.tyre.grips import grips
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 

@@ -86,13 +86,13 @@ class Limits:
             limits += [zero for zero in zeros if zero > 1]
         return min(limits)
 
-    def fault(self, name: str, values: Magnitude, size: float) -> str | None:
-        """Why these values, in a unit of this size, are refused, if they are."""
-        least, most = _ends(values, size)
+    def fault(self, name: str, values: Magnitude, factor: float) -> str | None:
+        """Why these values, in a unit with this factor, are refused, if they are."""
+        least, most = _ends(values, factor)
         low, high = self.possible(name)
         if low <= least <= most <= high:
             return None
-        numbers = np.multiply(values, size, dtype=float)
+        numbers = np.multiply(values, factor, dtype=float)
         wrong = ~((numbers >= low) & (numbers <= high))
         index = np.unravel_index(np.argmax(wrong), numbers.shape)
         value = float(numbers[index])
@@ -120,7 +120,7 @@ class Limits:
         hint = {"mu": " Is it in per cent?", "p": " Is its unit right?"}.get(name, "")
         return f"needs {shown(name, low)} to {shown(name, high)}.{hint}"
 
-    def excess(self, name: str, values: Magnitude, size: float, *, idle: bool) -> str | None:
+    def excess(self, name: str, values: Magnitude, factor: float, *, idle: bool) -> str | None:
         """How these values leave the fitted range, if they do."""
         if name == "Fz":  # a lifted wheel is in every range
             values = np.asarray(values)
@@ -129,7 +129,7 @@ class Limits:
                 return None
             first = values.flat[np.argmax(loaded)]
             values = np.array([extreme(values, where=loaded, initial=first) for extreme in (np.min, np.max)])
-        least, most = _ends(values, size)
+        least, most = _ends(values, factor)
         low, high = self.quiet(name, idle=idle)
         if low <= least and most <= high:
             return None
@@ -139,6 +139,6 @@ class Limits:
         return f"{name} reaches {shown(name, most if most > high else least)} (fitted: {fitted})"
 
 
-def _ends(values: Magnitude, size: float) -> Span:
+def _ends(values: Magnitude, factor: float) -> Span:
     least, most = ends(np.asarray(values))
-    return least * size, most * size
+    return least * factor, most * factor

@@ -38,7 +38,7 @@ from mfref.formats.tables import read_table, write_table
 from mfref.measured.levels import levelled
 from mfref.models.typical import LOGARITHMS_PER_LOAD, SHAPES
 from mfref.tyre import load_si
-from mfref.tyre.landmarks import grip_table, grips
+from mfref.tyre.grips import grip_table, grips
 
 
 def timed(function, *arguments, clock=time.process_time, **options):

@@ -10,7 +10,7 @@ from mfref.formats.files import decode, write_text
 def test_no_byte_in_a_comment_changes_the_data_around_it(other):
     for byte in range(128, 256):
         data = b"$ %s\nA = 1 $ %c\nB = 2\n%c,3.5,%c;4\n" % (other.encode("gbk", "ignore"), byte, byte, byte)
-        lines = decode(data, "x").splitlines()
+        lines = decode(data).splitlines()
         assert (len(lines), lines[1][:7], lines[2]) == (4, "A = 1 $", "B = 2")
         assert "".join(filter(str.isascii, lines[3])) == ",3.5,;4"
 
@@ -18,7 +18,7 @@ def test_no_byte_in_a_comment_changes_the_data_around_it(other):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_only_letter_may_come_late(encoding):
     text = "1,2\n" * 100_000 + "5 °\n"
-    assert decode(text.encode(encoding), "x") == text
+    assert decode(text.encode(encoding)) == text
 
 
 def test_a_read_only_file_is_not_replaced(saved):
