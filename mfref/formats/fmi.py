@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mfref.units.text import dimension, powers
 
-INSTALL = 'pip install "mfref[fmu]"'
+INSTALL = "pip install fmpy"
 
 
 def headers() -> Path | None:

@@ -326,4 +326,4 @@ def test_what_is_not_installed_is_named(unit, packed, command, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
     assert "install a C compiler" in command("check", TYRE, "--fmu", packed({"modelDescription.xml": listed}))[2]
     monkeypatch.setattr(fmi, "find_spec", lambda _: None)
-    assert 'pip install "mfref[fmu]"' in command("check", TYRE, "--fmu", unit())[2]
+    assert "pip install fmpy" in command("check", TYRE, "--fmu", unit())[2]
