@@ -243,3 +243,11 @@ def test_a_unit_can_be_wrong_in_one_curve_alone(tmp_path):
     )
     (cause,) = causes(checked(planted("one", "bakker", "", "", *edits), tmp_path))
     assert (cause.kind, cause.terms[:2]) == ("angle-unit", ("gamma", "Fy0"))
+
+
+@pytest.mark.slow
+def test_a_force_that_has_shrunk_to_nothing_is_not_explained_by_whatever_shrinks_it(tmp_path):
+    fault = planted("tiny", "bakker", "", "", "Dy = mu * (", "Dy = mu / (")
+    report = mfref.check(table_of(fault, tmp_path / "t.csv", digits=6), fault.tyre)
+    assert not {"a9", "alpha_y", "By"} & {each.terms[0] for each in causes(report) if each.terms}
+    assert "unexplained" in {each.kind for each in report.findings}

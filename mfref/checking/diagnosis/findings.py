@@ -172,6 +172,7 @@ class Findings:
             advice += " If it is a lookup table or measured, give a tolerance."
         new = [fault for fault in lead.faults if fault not in self.account.faults]
         nearer = self.account.but(new, numbers=lead.numbers)
+        new = [fault for fault in new if fault.changes.keys() <= nearer.trees.keys()]  # a variant may replace some
         if (left := self._share(self.case.errors(nearer), name)) * _GOOD_LEAD > share or len(new) > _MOST_LEADS:
             return [], advice
         worth = {fault: self._share(self.case.errors(nearer.but(dropped=[fault])), name) for fault in new}

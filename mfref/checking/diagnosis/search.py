@@ -28,6 +28,8 @@ _GROSS = 0.02
 _TWO_COMMON_MISTAKES = 2.0
 # A value that is wrong by so many tolerances is not matched by chance, even if it is the only one.
 _NO_CHANCE = 1e5
+# Values within so many tolerances of zero must also be matched to this share of their own size.
+_VANISHED, _MATCHED = 3.0, 1e-3
 # How many times more than all that is left a fault must account for, without and with a fitted number:
 # where its stage is reproduced but the fault is tiny, and where the stage is not reproduced.
 _ABOVE_NOISE, _CONVINCING = (3.0, 8.0), (25.0, 200.0)
@@ -205,7 +207,16 @@ class Search(Standing):
         new = self.new(account)
         if all(fault.kind in KINDS for fault in new) and sum(fault.cost for fault in new) <= _TWO_COMMON_MISTAKES:
             return True
+        if self._only_vanishes(account, name, rows):
+            return False
         unknowns = sum(max(1, len(fault.unknowns)) for fault in new)
         off = abs(self.case.errors(self.account)[name] / self.allowed[name])[rows]
         is_sharp = off.max() > _NO_CHANCE and len(new) == 1 and not new[0].unknowns
         return bool(rows.sum() >= 2 + 4 * unknowns and (is_sharp or np.sum(off > 1) >= 2))
+
+    def _only_vanishes(self, account: Account, name: str, rows: Mask) -> bool:
+        """Where the candidate's values have shrunk to the tolerance, any fault that shrinks them seems to fit."""
+        own, left, allowed = (
+            np.median(abs(each[name][rows])) for each in (self.case.observed, self.case.errors(account), self.allowed)
+        )
+        return bool(own < _VANISHED * allowed and left > _MATCHED * own)
