@@ -8,7 +8,7 @@ import numpy as np
 
 from mfref.arrays import Points, Span
 from mfref.checking.candidates import Runner, running
-from mfref.checking.domain import overlap, worded
+from mfref.checking.domain import overlap, require_finite
 from mfref.checking.evidence import Evidence, parse_tolerance
 from mfref.checking.laws.behaviour import Behaviour, points_for_laws, rest_state, spans_of_a_car
 from mfref.checking.options import Options
@@ -36,7 +36,7 @@ class CodeAlone:
             raise UsageError("With no tyre to compare with, the signature needs kappa or alpha.")
         load = (tyre.nominal_load if tyre else USUAL_LOAD) * (-1 if self.axes == "sae" else 1)
         self.spans = spans_of_a_car(inputs, load)
-        self.defaults = {name: x for name, x in tyre.defaults.items() if name != "Vx"} if tyre else {}
+        self.defaults = tyre.defaults if tyre else {}
         if tyre:
             self.spans = {name: _within_own(tyre, name, span) for name, span in self.spans.items()}
         self.spans = {name: overlap(runner.limits.get(name, span), span) for name, span in self.spans.items()}
@@ -112,9 +112,7 @@ class TableAlone:
 
 @contextmanager
 def opened(candidate: object, options: Options, axes: str | None) -> Iterator[CodeAlone | TableAlone]:
-    for name, (low, high) in options.ranges.items():
-        if not -np.inf < low <= high < np.inf:
-            raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
+    require_finite(options.ranges)
     # A wrong candidate gives NaN and infinities, and the report is where they are told.
     with np.errstate(all="ignore"):
         if (

@@ -30,11 +30,10 @@ class Domain:
         si_factors: Mapping[str, float] = {},
         limits: Mapping[str, Span] = {},
     ) -> None:
-        for name, (low, high) in asked.items():
+        for name in asked:
             if name not in tyre.inputs:
                 raise UsageError(f"{tyre.name} has no input {quoted(name)}. {suggestion(name, tyre.inputs)}")
-            if not -math.inf < low <= high < math.inf:
-                raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
+        require_finite(asked)
         self.tyre, self.asked, self.si_factors, self.limits = tyre, asked, si_factors, limits
         self._usual = usual_spans(tyre)
         self.full = {name: _full_span(tyre, name, span) for name, span in self._usual.items()}
@@ -71,6 +70,12 @@ class Domain:
                 raise UsageError(
                     f"{name} is held at {shown(name, value)}, outside its range of {worded(name, self.asked[name])}."
                 )
+
+
+def require_finite(ranges: Mapping[str, Span]) -> None:
+    for name, (low, high) in ranges.items():
+        if not -math.inf < low <= high < math.inf:
+            raise UsageError(f"The range of {name} is {worded(name, (low, high))}. Give finite ends, lower first.")
 
 
 def within(points: Mapping[str, Array], spans: Mapping[str, Span]) -> Mask:

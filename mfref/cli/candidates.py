@@ -8,7 +8,7 @@ import click
 
 from mfref.checking import TIMEOUT
 from mfref.checking.candidates import CFunction, Fmu, OctaveFunction, Program, PythonFile
-from mfref.cli.options import Command, input_options, pairs, table_options
+from mfref.cli.options import Command, input_options, pairs, table_options, together
 from mfref.cli.sweeps import range_option, single_values, typed_ranges
 from mfref.errors import UsageError
 from mfref.models.common import INPUTS
@@ -77,7 +77,4 @@ def candidate_options(command: Command) -> Command:
         }
         return command(request=Request(candidate, files, options), **given)
 
-    decorated: Command = with_request
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return together(*_OPTIONS)(with_request)

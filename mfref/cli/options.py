@@ -14,7 +14,7 @@ Command = Callable[..., object]
 Decorator = Callable[[Command], Command]
 
 
-def _all(*options: Decorator) -> Decorator:
+def together(*options: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -23,7 +23,7 @@ def _all(*options: Decorator) -> Decorator:
     return decorate
 
 
-tyre_options = _all(
+tyre_options = together(
     click.option("--variant", multiple=True, metavar="NAME", help="A variant of the equations; repeatable."),
     click.option("--axes", type=click.Choice(list(AXES), case_sensitive=False), help="Sign convention [default: iso]."),
     click.option("--side", type=click.Choice(SIDES, case_sensitive=False), help="Mirror if measured on the other."),
@@ -37,11 +37,11 @@ def _input_option(symbol: Condition) -> Decorator:
     return click.option(f"--{symbol}", symbol.name, multiple=True, metavar="VALUE", help=text)
 
 
-input_options = _all(*map(_input_option, INPUTS.values()))
-speed_options = _all(_input_option(Vy), _input_option(omega))
-deflection_options = _all(_input_option(u), _input_option(v))
+input_options = together(*map(_input_option, INPUTS.values()))
+speed_options = together(_input_option(Vy), _input_option(omega))
+deflection_options = together(_input_option(u), _input_option(v))
 
-table_options = _all(
+table_options = together(
     click.option("--unit", multiple=True, metavar="NAME=UNIT", help="The unit of a column that states none."),
     click.option("--carpet", metavar="OUTPUT", help="What a slip-by-load carpet holds, if it does not say."),
     click.option("--wheel", metavar="AXLE,SIDE", help="Which tyre of a CarSim file, if they differ."),

@@ -14,7 +14,7 @@ import mfref
 from mfref.errors import FileError, MfrefWarning
 from mfref.exporting.c import C
 from mfref.exporting.header import AXES_IN_WORDS
-from mfref.exporting.routine import arguments_of, listed, routine
+from mfref.exporting.routine import arguments_of, as_names, routine
 from mfref.formats import fmi
 from mfref.formats.libraries import COMPILE_SECONDS, find_compiler
 from mfref.models import transient
@@ -69,13 +69,13 @@ def _facts(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | 
     directions = [each for each in directions if each.rate.name in tyre.outputs] or directions
     states, rates = [each.state for each in directions], [each.rate for each in directions]
     stepping = [term for each in directions for term in each.stepping]
-    forces = [name for name in listed(outputs) or tyre.default_forces() if name not in map(str, (*states, *rates))]
+    forces = [name for name in as_names(outputs) or tyre.default_forces() if name not in map(str, (*states, *rates))]
     # The importer needs the radius, to turn the wheel by Fx, and `check` to give it a slip.
     wanted = list(map(tyre.term, dict.fromkeys([*forces, *[Re.name] * (u in states)])))
     results = [*(term for term in wanted if term not in stepping), *stepping, *rates]
     given = [
         x
-        for x in arguments_of(tyre, results, listed(inputs) and [*listed(inputs), *map(str, states)])
+        for x in arguments_of(tyre, results, as_names(inputs) and [*as_names(inputs), *map(str, states)])
         if x.name not in transient.STATES
     ]
     tyre.function([*wanted, *rates], [*given, *states]).equations  # noqa: B018 - what the set lacks is told of these

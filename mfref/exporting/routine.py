@@ -47,13 +47,13 @@ class Routine:
 def routine(
     tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None, jacobian: bool | Sequence[str]
 ) -> Routine:
-    wanted = listed(outputs) or tyre.default_forces()
+    wanted = as_names(outputs) or tyre.default_forces()
     terms = [tyre.derivative(name).term for name in wanted]
-    arguments = arguments_of(tyre, terms, listed(inputs))
+    arguments = arguments_of(tyre, terms, as_names(inputs))
     model = tyre.model_with_lift_off
     by: tuple[Named, ...] = ()
     if jacobian:
-        by = tuple(arguments if jacobian is True else map(tyre.symbol, listed(jacobian)))
+        by = tuple(arguments if jacobian is True else map(tyre.symbol, as_names(jacobian)))
         model = differentiated(model, terms, by)
     slopes = [[slope_term(of, symbol) for symbol in by] for of in terms if by]
     results = [*terms, *(slope for row in slopes for slope in row)]
@@ -67,7 +67,7 @@ def routine(
     return Routine(tyre, arguments, terms, by, slopes, definitions, values)
 
 
-def listed(names: Sequence[str] | None) -> list[str]:
+def as_names(names: Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names or ())))
 
 

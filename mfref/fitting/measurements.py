@@ -62,7 +62,7 @@ class Measurements:
         for index, (table, columns) in enumerate(zip(self.tables, self._columns, strict=True)):
             if (values := self._lengths(table, name)) is None:
                 continue
-            rows = (values > typical.RADII[0]) & (values < typical.RADII[1])
+            rows = (values > typical.RADIUS_RANGE[0]) & (values < typical.RADIUS_RANGE[1])
             if rows.mean() < 0.5:
                 self.notes.append(f"{table.name}: ignored {name}, which is no tyre's radius in most rows.")
                 continue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mfref.models.curves import CURVES, Gxa, Gyk, X, Y, Z, mux, muy
 
-RADIUS, RADII = 0.3, (0.03, 3.0)
+RADIUS, RADIUS_RANGE = 0.3, (0.03, 3.0)
 """A car's, and the least and greatest of any tyre."""
 SLIP_LEVELS = {"alpha": tuple(map(radians, (0, 2, 4, 8, 16))), "kappa": (0.0, 0.02, 0.05, 0.1, 0.2)}
 """At which one slip is held while the other is swept."""

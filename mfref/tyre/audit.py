@@ -167,7 +167,7 @@ def _camber_thrust(setup: Setup) -> Iterator[Remark]:
 
 def _conditions(setup: Setup) -> Iterator[Remark]:
     stated = {key.name: value for key, value in setup.binding.values.items() if key.name not in setup.binding.filled}
-    version, (smallest, largest) = setup.version, typical.RADII
+    version, (smallest, largest) = setup.version, typical.RADIUS_RANGE
     if version.radius and not smallest <= (radius := stated.get(version.radius.name, smallest)) <= largest:
         yield Remark(
             "problem", "size", (version.radius.name,), f"{version.radius} is {radius:.4g} m. Check it and [UNITS]."

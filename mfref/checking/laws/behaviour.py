@@ -235,8 +235,8 @@ def spans_of_a_car(inputs: Iterable[str], load: float = USUAL_LOAD) -> dict[str,
 
 
 def rest_state(spans: Mapping[str, Span], defaults: Mapping[str, float]) -> Point:
-    """The middle load, and every other input at its default or in the middle of its span."""
-    wanted = {name: defaults.get(name, INPUTS[name].default) for name in spans}
+    """The middle load, and every other input at its default or, like the speed, in the middle of its span."""
+    wanted = {name: None if name == "Vx" else defaults.get(name, INPUTS[name].default) for name in spans}
     state = {name: sum(spans[name]) / 2 if x is None else float(np.clip(x, *spans[name])) for name, x in wanted.items()}
     return state | {"Fz": (loads := loads_in(spans["Fz"]))[len(loads) // 2]} if "Fz" in spans else state
 

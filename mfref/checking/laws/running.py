@@ -66,7 +66,7 @@ class LawRunner:
         nominal = spans_of_a_car(usual, tyre.sign("Fz") * tyre.nominal_load)
         spans = {name: overlap(nominal[name], self.domain.whole(name)) for name in usual}
         spans |= {name: usual[name] for name in usual if name in ("p", "phit")}
-        rest = rest_state(spans, {name: x for name, x in tyre.defaults.items() if name != "Vx"})
+        rest = rest_state(spans, tyre.defaults)
         at = points_for_laws(spans, rest)
         inputs = {**at, **{name: np.full(len(at[next(iter(at))]), value) for name, value in self.fixed.items()}}
 

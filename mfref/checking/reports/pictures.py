@@ -12,11 +12,13 @@ from mfref.arrays import Points
 from mfref.checking.comparison import Comparison
 from mfref.checking.report import Report, Step
 from mfref.models.common import CONDITIONS, SLIPS
+from mfref.models.curves import own_slip
+from mfref.plot.styles import SOURCE_COLOURS
 from mfref.tyre.limits import shown
 from mfref.units.text import example_unit, si_factor
 
 _MOST_POINTS = 4000
-_COLOURS = ("#0072b2", "#d55e00", "#009e73")
+_COLOURS = SOURCE_COLOURS[:3]
 
 
 def picture(report: Report, comparison: Comparison, row: int) -> str:
@@ -74,7 +76,7 @@ def before_and_after(step: Step, unit: str) -> str:
 def _axes_for(output: str, inputs: Points) -> tuple[str, str]:
     """The output's own slip if that varies, or a history's time, and another input."""
     varying = [name for name in (*SLIPS, *inputs) if name in inputs and np.ptp(inputs[name])] or list(inputs)
-    own = "kappa" if output[:2] in ("Fx", "My") else "alpha"
+    own = own_slip(output)
     along = "time" if "time" in inputs else own if own in varying else varying[0]
     return along, next((name for name in varying if name != along), along)
 
