@@ -135,7 +135,7 @@ class Version:
         others = {other: self.coefficients[name] for name, other in self.spellings.items()}
         return {**self.coefficients, **others, **transient.KEYS}
 
-    @property
+    @cached_property
     def scaling_factors(self) -> list[Coefficient]:
         sections = self.tir.sections if self.tir else {}
         return [key for name, key in self.coefficients.items() if sections.get(name) == "SCALING_COEFFICIENTS"]

@@ -251,3 +251,22 @@ def test_a_force_that_has_shrunk_to_nothing_is_not_explained_by_whatever_shrinks
     report = mfref.check(table_of(fault, tmp_path / "t.csv", digits=6), fault.tyre)
     assert not {"a9", "alpha_y", "By"} & {each.terms[0] for each in causes(report) if each.terms}
     assert "unexplained" in {each.kind for each in report.findings}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tyre", "key", "value"),
+    [
+        ("mf61-example", "LMUY", 0.9),  # the file lacks it, and its QSY7 is 0.9 too
+        ("pac89-example", "b8", 1.495),  # E passes 1, and the curve turns over
+    ],
+)
+def test_one_changed_number_is_told_as_that_coefficient(tyre, key, value):
+    (cause,) = causes(mfref.check(mfref.load(tyre).changed({key: value}), tyre))
+    assert (cause.kind, cause.values) == ("coefficient", {key: value})
+
+
+@pytest.mark.slow
+def test_a_coefficient_in_the_wrong_place_may_be_a_number_that_equals_it():
+    (cause,) = causes(mfref.check(mfref.load("mf61-example").changed(PKY5=1.9), "mf61-example"))
+    assert "PKY4 is 1.9 in this set, so a wrong number could do the same." in cause.message

@@ -25,8 +25,8 @@ from mfref.tyre.setup import Setup
 from mfref.units.text import si_factor
 
 _FAMILIES = (("bakker1987", "pac89", "pac94"), ("mf52", "mf61", "mf62"))
-# A fit from the right value does not always reach one that is far from it.
-_FAR_STARTS = (-3.0, -0.4, 0.12, 0.35, 3.0)
+# A fit from the right value does not always reach one that is far from it, or beyond a cliff such as E = 1.
+_FAR_STARTS = (-3.0, -0.4, 0.12, 0.35, 0.75, 1.3, 3.0)
 
 
 class Catalogue:
@@ -119,7 +119,10 @@ class Catalogue:
 def _of_coefficient(graph: Graph, key: Coefficient, value: float) -> Iterator[Fault]:
     tree, size = graph.trees[key.name], si_factor(graph.unit_of(key), key.si)
     # A size, a scaling factor, or a key that the file lacks, is seldom the number that was mistyped.
-    unlikely = 0.1 * key.positive + 0.2 * (key.neutral == 1) + 0.4 * (key.name in graph.tyre.binding.filled)
+    # But a scaling factor is the plainest way to say that a whole term is scaled, even if the file lacks it.
+    is_usual_scaling = key in graph.version.scaling_factors and key.name not in graph.version.foreign
+    is_absent = key.name in graph.tyre.binding.filled and not is_usual_scaling
+    unlikely = 0.1 * key.positive + 0.2 * (key.neutral == 1) + 0.4 * is_absent
 
     def fault(cost: float, new: Node, nudge: float = 0.0) -> Fault:
         return Fault("coefficient", cost, {key.name: {tree: new}}, "", nudge, size if new.op == "unknown" else 1.0)

@@ -53,7 +53,7 @@ class Editor:
 
     def __init__(self, graph: Graph, name: str, values: Evaluation) -> None:
         self.graph, self.name, self.values, self.tree = graph, name, values, graph.trees[name]
-        self.term = graph.symbols[name]
+        self.term, self.scaling = graph.symbols[name], set(graph.version.scaling_factors)
         near = set(upstream(graph.trees, [*graph.outputs, *(term.name for term in FORCES)]))
         near |= {curve.output.name for curve in CURVES}
         self.strangers = [
@@ -172,7 +172,7 @@ class Editor:
         if isinstance(own, Coefficient):
             for other, key in self.graph.version.coefficients.items():
                 if other != name and other in trees and (other in self.strangers or other in self.tree.uses):
-                    if key.neutral == own.neutral == 1 or _related(name, other):
+                    if {key, own} <= self.scaling or _related(name, other):
                         yield other, 1.9
                     elif other in self.tree.uses:
                         yield other, 2.3
@@ -229,7 +229,7 @@ class Editor:
         yield Edit(call("Min", tree, self._in_units_of(tree, number(1))), 2.0, "a value is capped")
         for other in self.strangers:
             stranger, factor = self.graph.symbols[other], symbol(other)
-            if isinstance(stranger, Coefficient) and (stranger.neutral != 1 or stranger.si != "1"):
+            if isinstance(stranger, Coefficient) and stranger not in self.scaling:
                 continue
             if isinstance(stranger, Coefficient) or other in INPUTS or (stranger.si == "1" and trees[other].args):
                 cost = 1.6 if other in self.graph.kin(self.name) and isinstance(stranger, Coefficient) else 2.3

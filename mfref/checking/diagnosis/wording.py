@@ -189,8 +189,14 @@ class Teller:
             change = f"It has\n    {start}{wrong}\ninstead of\n    {start}{right}"
         units = "\nIts numbers are for SI units." if fault.unknowns and self.graph.version.angles else ""
         lead = f"The input {name} is changed" if name in INPUTS else f"The equation of {self._meant(name)} differs"
-        message = f"{lead}{': ' * bool(fault.why)}{fault.why}. {change}{units}"
+        message = f"{lead}{': ' * bool(fault.why)}{fault.why}. {change}{units}{self._by_chance(fault)}"
         return Told("equation", self._terms(name, old, new), message, "negligible" if fault.why == GUARD else "fault")
+
+    def _by_chance(self, fault: Fault) -> str:
+        """With one set, a coefficient in the wrong place looks like a wrong number that happens to equal it."""
+        values = self.case.tyre.parameters.values
+        keys = sorted(name for name in fault.uses & values.keys() if name not in self.graph.given)
+        return f"\n{keys[0]} is {values[keys[0]]} in this set, so a wrong number could do the same." if keys else ""
 
     def _terms(self, name: str, old: Node, new: Node) -> list[str]:
         """The equation, the symbols that the change is about, and then where else one might look."""
