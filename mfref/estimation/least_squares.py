@@ -17,6 +17,8 @@ _LEAST_NOISE = 1e-7
 _LEAST_SHARE_OF_NOISE = 0.2
 # Enough to outweigh rounding in a matrix with a diagonal of ones.
 _JITTER = 1e-12
+# The square of a smaller slope has lost digits, so the matrix may no longer have a root.
+_UNDERFLOWING = 1e-140
 # Residuals within about this many standard deviations count in full.
 _REACH = 2.0
 
@@ -165,7 +167,7 @@ def solve(sums: Sequence[Squares], x: Array, free: Mask, bounds: Array, effort: 
 def _triangular_root(gram: Array) -> Array:
     """The upper triangular R with R.T @ R = gram, which may be singular."""
     lengths = np.sqrt(np.diag(gram))
-    divisors = np.where(lengths > 0, lengths, 1)
+    divisors = np.where(lengths > _UNDERFLOWING, lengths, 1)
     return np.linalg.cholesky(gram / divisors / divisors[:, None] + _JITTER * np.eye(len(gram))).T * lengths
 
 

@@ -21,3 +21,14 @@ def test_estimates_and_their_errors_agree_with_scipys():
     expected, covariance = curve_fit(lambda t, a, b: a * np.exp(-b * t) + 0.5, times, heights)
     assert_allclose(found, expected, rtol=1e-6)
     assert_allclose(objective.standard_errors(found, free), np.sqrt(np.diag(covariance)), rtol=1e-4)
+
+
+def test_a_coefficient_whose_slope_underflows_does_not_stop_the_fit():
+    t, y = Input("t", "1", "time"), Term("y", "1", "height")
+    a, b, tiny = (Coefficient(name, "1", name) for name in ("a", "b", "tiny"))
+    model, times = Model("line", [Equation(y, (a + tiny * b) * t, "")]), np.linspace(0, 4, 50)
+    free, bounds = np.ones(2, bool), np.array([[-10.0] * 2, [10.0] * 2])
+    for size in np.logspace(-162, -158, 9):
+        slopes = Slopes(model, [y], [a, b], [t], {tiny: size})
+        objective = Objective([Observations("y", {"t": times}, 3 * times, np.zeros(50, int))], {"y": slopes})
+        assert_allclose(solve([objective], np.ones(2), free, bounds, Effort(1e-12))[0], 3, rtol=1e-6)

@@ -242,7 +242,7 @@ def test_the_sources_alone_build_as_strict_c_and_two_units_link_together(units, 
 
 @pytest.mark.parametrize("absent", ["mfref.formats.fmi.find_spec", "shutil.which"])
 def test_with_no_fmpy_or_no_compiler_it_holds_the_source_from_which_it_can_be_built(absent, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch, pytest.warns(mfref.MfrefWarning, match="no binary.*(mfref.fmu|gcc)"):
+    with monkeypatch.context() as patch, pytest.warns(mfref.MfrefWarning, match="no binary.*(pip install fmpy|gcc)"):
         patch.setattr(absent, lambda _: None)
         (path := tmp_path / "tyre.fmu").write_bytes(mfref.export("road-dry", "fmu"))
     assert zipfile.ZipFile(path).namelist() == ["modelDescription.xml", "sources/tyre.c"]

@@ -26,6 +26,8 @@ _GUESSES = 5
 _LOOKS_PER_PAIRING = 4
 # Faults that move values by this share of the peak are tried in pairs. So many take about two scans' time.
 _GROSS, _MOST_PAIRED, _ROWS_OF_PAIRS, _PAIRS = 0.03, 700, 6, 30
+# Or else the many ways to mistake one symbol for another would crowd out a lost decimal point.
+_HEAD_START = 0.15
 
 
 def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks: int) -> Account:
@@ -130,8 +132,9 @@ class _Scan:
         sample, (name,) = self.sample, self.sample.outputs
         gross = _GROSS * sample.taken(sample.case.scale) / sample.tolerance
         is_gross = np.mean(abs(self.every.rows[: len(self.faults)]) > gross, axis=1) > 0.2
-        cheapest = (self.faults[index] for index in self.kept if index < len(self.faults) and is_gross[index])
-        faults = [fault for fault in cheapest if not fault.unknowns][:_MOST_PAIRED]
+        faults = [self.faults[index] for index in self.kept if index < len(self.faults) and is_gross[index]]
+        faults.sort(key=lambda fault: fault.cost - _HEAD_START * (fault.kind == "coefficient"))
+        faults = [fault for fault in faults if not fault.unknowns][:_MOST_PAIRED]
         wrong = np.zeros_like(sample.case.usable[name])
         wrong[sample.rows] = abs(self.residuals) > gross
         if faults and wrong.sum() >= _ROWS_OF_PAIRS:
