@@ -17,7 +17,7 @@ _AS_GOOD = 1.5
 _FAR_FETCHED = 1.25
 
 
-def simplify(standing: Standing, fault: Fault, name: str) -> None:
+def simplify(standing: Standing, fault: Fault, name: str, replaced: Sequence[Fault] = ()) -> None:
     """Puts the likeliest fault that does as well in its place, and notes the others as its equivalents."""
     account = standing.account
     if fault not in account.faults:
@@ -49,8 +49,8 @@ def simplify(standing: Standing, fault: Fault, name: str) -> None:
         move._replace(numbers={node: move.numbers[node] for node in move.added[0].unknowns})
         for move in list(distinct.values())[:_MOST_EQUIVALENTS]
     ]
-    if best is not fault:
-        simplify(standing, best, name)
+    if best not in (fault, *replaced):  # each is judged at its own points, so two can each seem the better
+        simplify(standing, best, name, [fault, *replaced])
 
 
 def _hosts(account: Account, fault: Fault) -> set[str]:
