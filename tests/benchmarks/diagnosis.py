@@ -16,7 +16,7 @@ from mutants import changes_an_output, count_named, is_named, mutant, several, t
 import mfref
 
 # Far from the seeds that the tests use, and from those on which the diagnosis was developed.
-FIRST_SEED = 13_000
+FIRST_SEED = 14_000
 MODELS = {"mf61": "MF 6.1", "bakker": "1987"}
 
 
@@ -63,7 +63,7 @@ def row(title, results):
 
 
 if __name__ == "__main__":
-    cases = int(sys.argv[1]) if sys.argv[1:] else 20
+    cases = int(sys.argv[1]) if sys.argv[1:] else 60
     print("| Candidates | Cases | Faults | Named | Wrong causes | Median time | Longest |\n" + "|---" * 7 + "|")
     with ProcessPoolExecutor(2, initializer=warnings.simplefilter, initargs=["ignore"]) as pool:
         if real_code.names():

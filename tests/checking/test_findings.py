@@ -270,3 +270,30 @@ def test_one_changed_number_is_told_as_that_coefficient(tyre, key, value):
 def test_a_coefficient_in_the_wrong_place_may_be_a_number_that_equals_it():
     (cause,) = causes(mfref.check(mfref.load("mf61-example").changed(PKY5=1.9), "mf61-example"))
     assert "PKY4 is 1.9 in this set, so a wrong number could do the same." in cause.message
+
+
+@pytest.mark.slow
+def test_a_later_output_picks_among_equivalents_and_gets_no_fault_to_make_up_for_them(tmp_path):
+    # The forces would also allow twice FNOMIN, which Mx rules out, or twice LFZO, which Mz does.
+    fault = edited("Fz0_scaled = k.LFZO * Fz0", "Fz0_scaled = k.LFZO * Fz0 * 2", "Ct = k.QCZ1", "Ct = k.QCZ1 * 1.05")
+    assert {each.terms[0] for each in causes(checked(fault, tmp_path))} == {"Fz0_scaled", "QCZ1"}
+
+
+@pytest.mark.slow
+def test_a_factor_that_is_left_out_is_not_told_as_a_symbol_that_equals_one(tmp_path):
+    (cause,) = causes(checked(edited("Dx = mux * Fz", "Dx = Fz"), tmp_path))
+    assert "a factor is left out" in cause.message
+
+
+@pytest.mark.slow
+def test_a_division_by_zero_is_no_effect():
+    fault = edited("dpi = (p - k.NOMPRES) / k.NOMPRES", "dpi = p / k.NOMPRES")
+    report = mfref.check(fault.function, fault.tyre, signature=fault.signature)
+    assert 0.5 < max(each.effect for each in report.findings) < 1e3
+
+
+@pytest.mark.slow
+def test_the_search_ends_where_many_faults_are_equivalent(tmp_path):
+    edits = ("Dy = muy * Fz", "Dy = muy / Fz", "By = Kya /", "By = Cy /", "Fy0 = Dy * sin", "Fy0 = sin")
+    fault = edited(*edits, "Dx = mux * Fz", "Dx = Fz", "k.QSY5 + k.QSY6", "k.QSY5 - k.QSY6")
+    assert named(mfref.check(table_of(fault, tmp_path / "t.csv", digits=10), fault.tyre)) >= {"Dx", "Dy", "By"}

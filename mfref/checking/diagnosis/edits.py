@@ -118,6 +118,11 @@ class Editor:
     def _is_coefficient(self, node: Node) -> bool:
         return node.op == "symbol" and isinstance(self.graph.symbols.get(node.value), Coefficient)
 
+    def _is_idle(self, name: str) -> bool:
+        """Whether it is 0 or 1 throughout. Then nobody typed it: they left a part out."""
+        value = self.values[name]
+        return bool(np.all(value == 0) or np.all(value == 1))
+
     def _in_units_of(self, part: Node, new: Node) -> Node:
         """Code for the older forms works in kN, degrees and per cent, and so mixes up numbers in those units."""
         ratio = self.graph.size(part) / self.graph.size(new)
@@ -150,7 +155,8 @@ class Editor:
         if part.op == "symbol" or part is self.tree:
             yield from (Edit(product(number(factor), part), 2.6) for factor in FACTORS)
         if part.op == "symbol":
-            yield from (typed(symbol(other), cost) for other, cost in self._mistaken_for(part.value))
+            others = self._mistaken_for(part.value)
+            yield from (typed(symbol(other), cost) for other, cost in others if not self._is_idle(other))
         if key:
             by = ("dfz", "Fz", "gamma") if part.value in self.graph.given or self.values[part.value] else ()
             yield from (typed(product(symbol(other), part), 2.4) for other in by if other in self.graph.trees)

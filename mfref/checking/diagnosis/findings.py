@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mfref.arrays import Mask, Points
-from mfref.checking.diagnosis.case import Case, Sample
+from mfref.checking.diagnosis.case import HOPELESS, Case, Sample
 from mfref.checking.diagnosis.conventions import KINDS
 from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.graph import result
@@ -54,7 +54,9 @@ class Findings:
         return Diagnosis(findings, left, options, tuple(self._steps(causes)))
 
     def _share(self, errors: Points, name: str) -> float:
-        return float(np.max(abs(errors[name]) / self.case.scale[name]))
+        """Where the faults give no number, the whole peak is missed."""
+        sizes = abs(errors[name])
+        return float(np.max(np.where(sizes < HOPELESS, sizes / self.case.scale[name], 1.0)))
 
     def _groups(self) -> Iterator[tuple[Sequence[Fault], Told]]:
         """All the signs are one finding, and so are the parts of a variant that is followed in full."""
@@ -78,7 +80,8 @@ class Findings:
         account = self.account.but(dropped=[each for each in self.account.faults if is_hidden and each.kind in KINDS])
         now, without = (self.uncut.values(each) for each in (account, account.but(dropped=faults)))
         for name in case.outputs:
-            moved = np.where(case.usable[name], np.nan_to_num(abs(now[result(name)] - without[result(name)])), 0.0)
+            moved = abs(now[result(name)] - without[result(name)])
+            moved = np.where(case.usable[name] & np.isfinite(moved), moved, 0.0)
             if np.any(moved > case.tolerance[name] / 2):
                 found[name] = float(np.max(moved / case.scale[name]))
         return found

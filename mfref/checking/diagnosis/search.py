@@ -137,6 +137,7 @@ class Search(Standing):
         for fault in self.account.faults:
             if fault not in before.faults and fault.kind != narrowing.KIND:
                 simplest.simplify(self, fault, name)
+        self.hand_on_equivalents(before)
 
     def _is_hopeless(self, name: str) -> bool:
         """Whether nothing came near in the stage that failed. Later stages hold the same faults, and more."""

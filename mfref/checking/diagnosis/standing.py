@@ -99,6 +99,15 @@ class Standing:
                 if np.any(self._seen[other] & (abs(without[other] - errors[other]) > self.allowed[other])):
                     self._settled |= {fault, *(move.added[0] for move in self.equivalents.get(fault, ()))}
 
+    def hand_on_equivalents(self, before: Account) -> None:
+        """Where a fault has given way to one of them, the others are still in the running."""
+        for old in (fault for fault in before.faults if fault not in self.account.faults):
+            moves = self.equivalents.get(old, [])
+            for heir in (move.added for move in moves if move.added[0] in self.account.faults):
+                own = self.equivalents.setdefault(heir[0], [])
+                known = {heir, *(move.added for move in own)}
+                own += [move._replace(dropped=heir) for move in moves if move.added not in known]
+
     def turns(self, name: str) -> list[Move]:
         """Other axes, as far as the other outputs allow."""
         return [Move(signs) for signs in self.catalogue.turns(name) if self.keeps(self.account.but(signs), name)]
