@@ -297,3 +297,19 @@ def test_the_search_ends_where_many_faults_are_equivalent(tmp_path):
     edits = ("Dy = muy * Fz", "Dy = muy / Fz", "By = Kya /", "By = Cy /", "Fy0 = Dy * sin", "Fy0 = sin")
     fault = edited(*edits, "Dx = mux * Fz", "Dx = Fz", "k.QSY5 + k.QSY6", "k.QSY5 - k.QSY6")
     assert named(mfref.check(table_of(fault, tmp_path / "t.csv", digits=10), fault.tyre)) >= {"Dx", "Dy", "By"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("function", "old", "new", "term"),
+    [
+        ("bakker", "Cz = k.c0", "Cz = k.c0 * (1 + 0.1 * sin(Fz / 5))", "Cz"),
+        ("mf61", "k.SSZ4 * dfz", "k.SSZ4 * Fz0", "s"),
+        ("mf61", "Dy = muy * Fz", "Dy = muy * 3300", "Dy"),
+    ],
+    ids=["a shape factor that varies", "a neighbour in other units", "a fixed load"],
+)
+def test_a_term_that_depends_on_the_wrong_thing_is_named(function, old, new, term, tmp_path):
+    (cause,) = causes(checked(planted("edited", function, "", "", old, new), tmp_path))
+    assert (cause.kind, cause.terms[0]) == ("equation", term)
+    assert function == "bakker" or "in no way" not in cause.message

@@ -192,6 +192,8 @@ class Editor:
             elif isinstance(own, Coefficient) or isinstance(stranger, Coefficient):
                 if stranger.si == own.si != "1" or (own.si == stranger.si and other in self.tree.uses):
                     yield other, 2.2
+                elif other in self.tree.uses:
+                    yield other, 2.6
             elif stranger.si == own.si or other in self.tree.uses or other in INPUTS or _related(name, other):
                 yield other, 2.3 - 0.4 * _related(name, other) + 0.1 * (stranger.si != own.si)
 
@@ -199,6 +201,10 @@ class Editor:
         if self.graph.symbols[part.value].si in ("rad", "1"):
             yield from (Edit(call(function, part), 1.8) for function in ("sin", "tan", "atan"))
         yield Edit(self._in_units_of(part, call("sgn", part)), 2.4)
+        names = {part.value, self.graph.trees.get(part.value, part).value}  # it may be another name for an input
+        if part is not self.tree and names.intersection(INPUTS, self.graph.given).difference(_SIGNED):
+            fixed = (unknown(share * self._size(part)) for share in (0.05, 0.2, 0.35, 0.5, 0.7))
+            yield from (Edit(each, FITTED + 0.5, "a fixed number stands for an input") for each in fixed)
         for name in sorted(self.graph.kin(part.value) & self.graph.version.coefficients.keys()):
             if self.graph.version.coefficients[name].neutral == 1:
                 yield Edit(product(part, symbol(name)), 1.9, "a scaling factor is applied twice")

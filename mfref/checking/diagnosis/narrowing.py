@@ -1,6 +1,6 @@
 """Where no edit fits: a term that is wrong by some smooth function of the operating point."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from mfref.checking.diagnosis.faults import Account, Fault, unknown
 from mfref.checking.diagnosis.nearest import nearest
 from mfref.checking.diagnosis.standing import Move, Standing
 from mfref.checking.diagnosis.trees import Node, call, number, product, symbol, total, upstream
-from mfref.symbolic import Term
+from mfref.symbolic import Coefficient, Named, Term
 from mfref.words import listed
 
 KIND = "narrowed"
@@ -40,11 +40,11 @@ def narrowed(standing: Standing, sample: Sample, lead: Account, looks: int) -> A
         tried = [standing.refitted(sample, start.but([fault]), 8) for fault in _changes(standing, sample, start)]
         misfits = {each: float(np.max(abs(sample.residuals(each)))) for each in tried}
         least = min(misfits.values(), default=0.0)
-        if holding := [
-            each
-            for each in tried
-            if misfits[each] < min(1, 10 * least + 0.01) and standing.keeps(each, *sample.outputs)
-        ]:
+        by_words: dict[tuple[str | None, str], Account] = {}
+        for each in tried:
+            if misfits[each] < min(1, 10 * least + 0.01) and standing.keeps(each, *sample.outputs):
+                by_words.setdefault((each.faults[-1].term, each.faults[-1].why), each)
+        if holding := list(by_words.values()):
             best, *others = (each.faults[-1] for each in holding)
             standing.equivalents[best] = [
                 Move((other,), (best,), each.numbers) for other, each in zip(others, holding[1:], strict=True)
@@ -61,10 +61,10 @@ def narrowed(standing: Standing, sample: Sample, lead: Account, looks: int) -> A
 
 def _changes(standing: Standing, sample: Sample, account: Account) -> Iterator[Fault]:
     """The likeliest first, each with a first guess at its numbers."""
-    trees, values = account.graph.trees, sample.values(account)
+    trees, symbols, values = account.graph.trees, account.graph.symbols, sample.values(account)
     residuals, nudges = sample.residuals(values), dict[Fault, tuple[str, Node]]()
     for name in upstream(account.trees, sample.outputs):
-        if isinstance(account.graph.symbols.get(name), Term) and (trees[name].args or not np.any(values[name])):
+        if isinstance(symbols.get(name), Term) and (_has_a_law(trees[name], symbols) or not np.any(values[name])):
             size = number(float(np.max(abs(np.nan_to_num(values[name])))) or 1.0)
             nudges |= {_change(name, trees[name], unit, number(NUDGE)): (name, unit) for unit in (trees[name], size)}
     harmless, found = standing.harmless(list(nudges), *sample.outputs), []
@@ -89,6 +89,11 @@ def _changes(standing: Standing, sample: Sample, account: Account) -> Iterator[F
             yield _change(
                 name, trees[name], unit, series, f"it is off by {how} that depends on {listed(basis.by)} alone"
             )
+
+
+def _has_a_law(tree: Node, symbols: Mapping[str, Named]) -> bool:
+    """Rather than being another name for an input or a term. One coefficient is a law too."""
+    return bool(tree.args) or isinstance(symbols.get(tree.value), Coefficient)
 
 
 def _change(name: str, tree: Node, unit: Node, amount: Node, why: str = "") -> Fault:

@@ -118,9 +118,9 @@ class _Scan:
         # A number that starts from a rough guess shows its worth only once it is fitted.
         guessed = [index for index in self.kept if index < len(self.faults) and self.faults[index].is_guess]
         left = np.mean(np.log(abs(self.residuals + self.every.rows[guessed]) + 0.5), axis=1)
-        best: dict[str | None, Fault] = {}
+        best: dict[tuple[str | None, str], Fault] = {}
         for fault in (self.faults[guessed[index]] for index in np.argsort(left)):
-            best.setdefault(fault.term, fault)
+            best.setdefault((fault.term, fault.why), fault)
         yield from (self.account.but([fault]) for fault in list(best.values())[:_GUESSES])
         # One that came near shows the place, where another shape may be exact.
         for old in (fault for fault in self.new if fault.is_guess and fault.kind == "equation"):
