@@ -46,6 +46,8 @@ class Diagnosis:
     options: str = ""
     """If they are all choices: the options with which the check passes."""
     steps: tuple[Step, ...] = ()
+    has_own_numbers: bool = False
+    """Whether some force shows that the candidate has the set's own coefficients, and so is not another tyre."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from mfref.checking.domain import Domain
 from mfref.checking.region import region
 from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
-from mfref.models.common import Fx, Fy
 
 _MOST_LAW_FINDINGS = 3
 # More faults than this in one candidate may be another tyre's coefficients.
@@ -100,18 +99,12 @@ def judged(trial: Trial) -> WritableReport:
 
 def _as_another_tyre(comparison: Comparison, diagnosis: Diagnosis) -> Diagnosis | None:
     """If the findings leave something over or change many coefficients, and the candidate is exactly another set."""
-    faults = [each for each in diagnosis.findings if not each.alternative and each.nature == "fault"]
-    kinds = [each.kind for each in faults]
+    kinds = [each.kind for each in diagnosis.findings if not each.alternative and each.nature == "fault"]
     is_hopeless = kinds[:1] == ["unexplained"]
     if "unexplained" not in kinds and kinds.count("coefficient") < _MANY_COEFFICIENTS:
         return None
-    if not comparison.differs(comparison.lenient):
+    if diagnosis.has_own_numbers or not comparison.differs(comparison.lenient):
         return None
-    # A force that the set's own numbers reproduce, once some equations are changed, spares the fits of every form.
-    for force in (Fx.name, Fy.name):
-        own = [each.kind for each in faults if force in each.outputs]
-        if "equation" in own and "unexplained" not in own and own.count("coefficient") <= 1:
-            return None
     from mfref.checking.identifying import other_identity  # it imports this module
 
     found = other_identity(comparison.tyre, comparison.evidence)

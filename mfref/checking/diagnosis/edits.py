@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,8 @@ _SIGNED = ("kappa", "alpha", "gamma")
 _WITHOUT = {"gamma": "is taken at zero camber", "kappa": "is taken at kappa = 0", "alpha": "is taken at alpha = 0"}
 # What wrong units, and a few typing errors, multiply a number by.
 FACTORS = (10.0, 0.1, 1e3, 1e-3, 100.0, 0.01, 180 / math.pi, math.pi / 180, 2.0, 0.5)
+# Most edits put one symbol for another. With one node for each, it is looked up once in a scan.
+_shared_symbol = cache(symbol)
 
 
 class Edit(NamedTuple):
@@ -52,6 +55,8 @@ class Editor:
     """The edits of one term. `values` are the reference's, and give bounds and steps their size."""
 
     def __init__(self, graph: Graph, name: str, values: Evaluation) -> None:
+        # Nobody types a symbol that is 0 or 1 throughout: they leave a part out.
+        self.is_neutral = cache(lambda other: np.all(values[other] == 0) or np.all(values[other] == 1))
         self.graph, self.name, self.values, self.tree = graph, name, values, graph.trees[name]
         self.term, self.scaling = graph.symbols[name], set(graph.version.scaling_factors)
         near = set(upstream(graph.trees, [*graph.outputs, *(term.name for term in FORCES)]))
@@ -79,7 +84,7 @@ class Editor:
         for function in (part for part in self._editable(self.tree) if part.op in ("sin", "cos")):
             yield from self._faults(function.args, self._clamps(*function.args)) if function.args[0].args else ()
         yield from self._faults([self.tree], self._of_the_whole())
-        keys = [parts for parts in alike.values() if self._is_coefficient(parts[0])]
+        keys = [parts for parts in alike.values() if self.graph.is_coefficient(parts[0])]
         for first, second in itertools.combinations(keys, 2):
             if _related(first[0].value, second[0].value):
                 places = {
@@ -115,14 +120,6 @@ class Editor:
         for argument in inner.get(node.op, node.args):
             yield from self._editable(argument)
 
-    def _is_coefficient(self, node: Node) -> bool:
-        return node.op == "symbol" and isinstance(self.graph.symbols.get(node.value), Coefficient)
-
-    def _is_idle(self, name: str) -> bool:
-        """Whether it is 0 or 1 throughout. Then nobody typed it: they left a part out."""
-        value = self.values[name]
-        return bool(np.all(value == 0) or np.all(value == 1))
-
     def _in_units_of(self, part: Node, new: Node) -> Node:
         """Code for the older forms works in kN, degrees and per cent, and so mixes up numbers in those units."""
         ratio = self.graph.size(part) / self.graph.size(new)
@@ -139,7 +136,7 @@ class Editor:
         def typed(new: Node, cost: float, why: str = "") -> Edit:
             return Edit(self._in_units_of(part, new), cost, why)
 
-        key = self.graph.symbols[part.value] if self._is_coefficient(part) else None
+        key = self.graph.symbols[part.value] if self.graph.is_coefficient(part) else None
         scales = getattr(key, "neutral", None) == 1
         yield Edit(negated(part), 1.5 + 0.1 * bool(part.args) + scales, "a sign is reversed")
         yield Edit(number(0), 1.4 + 0.1 * bool(part.args) + scales, "a part is left out")
@@ -148,7 +145,7 @@ class Editor:
         if part.op == "number":
             yield from (Edit(number(part.value + step), 1.9) for step in (-1, 1))
             return
-        if part.op == "Pow" and is_number(part.args[1], -1) and not self._is_coefficient(part.args[0]):
+        if part.op == "Pow" and is_number(part.args[1], -1) and not self.graph.is_coefficient(part.args[0]):
             guarded = power(total(part.args[0], unknown(0)), -1)
             yield Edit(guarded, FITTED + 0.4, GUARD, 1e-3 * NUDGE * self._size(part.args[0]))
         yield from (typed(power(part, exponent), 1.9, "a power is wrong") for exponent in (2, -1))
@@ -156,7 +153,7 @@ class Editor:
             yield from (Edit(product(number(factor), part), 2.6) for factor in FACTORS)
         if part.op == "symbol":
             others = self._mistaken_for(part.value)
-            yield from (typed(symbol(other), cost) for other, cost in others if not self._is_idle(other))
+            yield from (typed(_shared_symbol(other), cost) for other, cost in others if not self.is_neutral(other))
         if key:
             by = ("dfz", "Fz", "gamma") if part.value in self.graph.given or self.values[part.value] else ()
             yield from (typed(product(symbol(other), part), 2.4) for other in by if other in self.graph.trees)
@@ -203,7 +200,7 @@ class Editor:
         yield Edit(self._in_units_of(part, call("sgn", part)), 2.4)
         names = {part.value, self.graph.trees.get(part.value, part).value}  # it may be another name for an input
         if part is not self.tree and names.intersection(INPUTS, self.graph.given).difference(_SIGNED):
-            fixed = (unknown(share * self._size(part)) for share in (0.05, 0.2, 0.35, 0.5, 0.7))
+            fixed = map(unknown, self._size(part) * np.array([0.05, 0.2, 0.35, 0.5, 0.7]))
             yield from (Edit(each, FITTED + 0.5, "a fixed number stands for an input") for each in fixed)
         for name in sorted(self.graph.kin(part.value) & self.graph.version.coefficients.keys()):
             if self.graph.version.coefficients[name].neutral == 1:
@@ -225,7 +222,7 @@ class Editor:
             yield Edit(again(part, **{name: 0.0}), 1.6 if name == "gamma" else 2.2, f"a part {_WITHOUT[name]}")
 
     def _clamps(self, part: Node) -> Iterator[Edit]:
-        if part.op == "number" or self._is_coefficient(part) or not np.ndim(values := self.values.of(part)):
+        if part.op == "number" or self.graph.is_coefficient(part) or not np.ndim(values := self.values.of(part)):
             return
         for share in (0.25, 0.45, 0.6, 0.75, 0.87, 0.96):
             why, finite = "a value is clamped", np.nan_to_num(values)

@@ -51,7 +51,7 @@ class Findings:
         serious = [cause for cause in causes if cause.findings[0].nature != "negligible"]
         options = " ".join(cause.options for cause in serious) if all(cause.options for cause in serious) else ""
         left = {name: self._share(self.errors, name) for name in self.case.outputs}
-        return Diagnosis(findings, left, options, tuple(self._steps(causes)))
+        return Diagnosis(findings, left, options, tuple(self._steps(causes)), self.search.has_own_numbers())
 
     def _share(self, errors: Points, name: str) -> float:
         """Where the faults give no number, the whole peak is missed."""

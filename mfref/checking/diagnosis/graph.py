@@ -51,6 +51,9 @@ class Graph:
                 found |= {used for each in found if each in self.trees for used in self.trees[each].uses}
         return self._kin[name]
 
+    def is_coefficient(self, node: Node) -> bool:
+        return node.op == "symbol" and isinstance(self.symbols.get(node.value), Coefficient)
+
     def unit_of(self, key: Coefficient) -> str:
         """The one in which the set states it."""
         stated = self.tyre.parameters.values.get(key.name)

@@ -1,6 +1,6 @@
 """Where no edit fits: a term that is wrong by some smooth function of the operating point."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from mfref.checking.diagnosis.faults import Account, Fault, unknown
 from mfref.checking.diagnosis.nearest import nearest
 from mfref.checking.diagnosis.standing import Move, Standing
 from mfref.checking.diagnosis.trees import Node, call, number, product, symbol, total, upstream
-from mfref.symbolic import Coefficient, Named, Term
+from mfref.symbolic import Term
 from mfref.words import listed
 
 KIND = "narrowed"
@@ -53,7 +53,7 @@ def narrowed(standing: Standing, sample: Sample, lead: Account, looks: int) -> A
         hopeful = {each.faults[-1].term: each for each in sorted(tried, key=misfits.__getitem__)[2::-1]} | hopeful
     leads = {lead: np.linalg.norm(sample.residuals(lead)) / _BETTER_LEAD}
     for start in sorted(hopeful.values(), key=lambda each: np.linalg.norm(sample.residuals(each)))[:_MOST_SEARCHED]:
-        if sample.holds(found := nearest(standing, sample, [start], looks)):
+        if standing.patience > 0 and sample.holds(found := nearest(standing, sample, [start], looks)):
             return found
         leads[start] = np.linalg.norm(sample.residuals(start))
     return min(leads, key=leads.__getitem__)
@@ -64,7 +64,8 @@ def _changes(standing: Standing, sample: Sample, account: Account) -> Iterator[F
     trees, symbols, values = account.graph.trees, account.graph.symbols, sample.values(account)
     residuals, nudges = sample.residuals(values), dict[Fault, tuple[str, Node]]()
     for name in upstream(account.trees, sample.outputs):
-        if isinstance(symbols.get(name), Term) and (_has_a_law(trees[name], symbols) or not np.any(values[name])):
+        has_a_law = trees[name].args or account.graph.is_coefficient(trees[name])  # and is not just another name
+        if isinstance(symbols.get(name), Term) and (has_a_law or not np.any(values[name])):
             size = number(float(np.max(abs(np.nan_to_num(values[name])))) or 1.0)
             nudges |= {_change(name, trees[name], unit, number(NUDGE)): (name, unit) for unit in (trees[name], size)}
     harmless, found = standing.harmless(list(nudges), *sample.outputs), []
@@ -89,11 +90,6 @@ def _changes(standing: Standing, sample: Sample, account: Account) -> Iterator[F
             yield _change(
                 name, trees[name], unit, series, f"it is off by {how} that depends on {listed(basis.by)} alone"
             )
-
-
-def _has_a_law(tree: Node, symbols: Mapping[str, Named]) -> bool:
-    """Rather than being another name for an input or a term. One coefficient is a law too."""
-    return bool(tree.args) or isinstance(symbols.get(tree.value), Coefficient)
 
 
 def _change(name: str, tree: Node, unit: Node, amount: Node, why: str = "") -> Fault:

@@ -14,6 +14,8 @@ from mfref.checking.diagnosis.faults import Account, Fault
 from mfref.checking.diagnosis.standing import Move, Standing
 from mfref.checking.diagnosis.trees import Node
 
+FEW_LOOKS = 3
+"""The scans that a stage gets even when patience has run out."""
 _PLAINLY_RIGHT, _FEW_FAULTS = 1.5, 6.0
 _SECOND_THOUGHTS = 3
 _CLEAR_GAIN = 1.0
@@ -59,6 +61,8 @@ def nearest(standing: Standing, sample: Sample, starts: Sequence[Account], looks
         # Fitted numbers can stand in for plainer faults, so an account that needs several is not taken at once.
         if holding and (not (doubts := doubts - 1) or any(_is_plain(standing, each) for each in holding)):
             break
+        if standing.patience < 0 and look + 1 >= FEW_LOOKS:
+            break
         if not (waiting := {key: each for key, each in tried.items() if key not in looked}):
             break
         if not look:  # a unit or sign that clearly helps is mended before anything else is judged
@@ -92,6 +96,7 @@ class _Scan:
         self.sample, self.account, (name,) = sample, account, sample.outputs
         self.new = standing.new(account)
         self.faults = faults = standing.possible(account, name, last_resorts=last_resorts)
+        standing.patience -= len(faults)
         rows, self.residuals = effects(sample, account, faults), sample.residuals(account)
         self.undoing = [Move(dropped=(fault,)) for fault in standing.loose(account)]
         self.undoing += [move for fault in account.faults for move in standing.equivalents.get(fault, ())]

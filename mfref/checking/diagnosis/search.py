@@ -11,20 +11,24 @@ from mfref.checking.diagnosis.case import Case, Sample, spread
 from mfref.checking.diagnosis.conventions import KINDS
 from mfref.checking.diagnosis.effects import effects
 from mfref.checking.diagnosis.faults import Account, Fault
-from mfref.checking.diagnosis.nearest import nearest
+from mfref.checking.diagnosis.nearest import FEW_LOOKS, nearest
 from mfref.checking.diagnosis.readings import best_reading
 from mfref.checking.diagnosis.stages import Stage, stages
 from mfref.checking.diagnosis.standing import ROWS, Standing
+from mfref.checking.diagnosis.trees import upstream
+from mfref.models.curves import CURVE_OF, X, Y
 
 progress = logging.getLogger("mfref.progress")
-# The scans that a stage may take: as a rule, once an earlier stage of its output has failed, and if it is nearly right.
-_LOOKS, _LOOKS_AFTER_FAILURE, _LOOKS_WHEN_NEAR = 9, 3, 2
-_PATIENCE = 45
+# The scans that a stage may take: as a rule, and if it is nearly right.
+_LOOKS, _LOOKS_WHEN_NEAR = 9, 2
 _WORTH_A_SECOND_LOOK = 8
 _HOPEFUL = 10.0
 _MOST_AT_ONCE = 10
 _RESAMPLINGS = 3
 _GROSS = 0.02
+_ANOTHER_SET = 3
+# Faults that cost more than this together can mimic almost any curve.
+_FAR_FETCHED = 11.5
 _TWO_COMMON_MISTAKES = 2.0
 # A value that is wrong by so many tolerances is not matched by chance, even if it is the only one.
 _NO_CHANCE = 1e5
@@ -45,6 +49,8 @@ class Search(Standing):
         self._found_at: dict[Fault, tuple[str, Mask]] = {}
         """The output and the rows that showed each fault."""
         self._failed_from: dict[str, Account] = {}
+        self._doubted: dict[Fault, Stage] = {}
+        """Those of far-fetched accounts, each with the stage that suggested it."""
 
     def run(self) -> None:
         self._follow_a_source()
@@ -61,6 +67,18 @@ class Search(Standing):
             self._reconsider(name)
         simplest.round_numbers(self)
         self.turn_to(None)  # which leaves the equivalents that hold for every output
+
+    def has_own_numbers(self) -> bool:
+        """Whether it reproduces a force in some stage, and changes few of the coefficients to do so."""
+        return any(
+            self.closed[name].any() and self._changed_numbers(name) < _ANOTHER_SET
+            for name in self.case.outputs
+            if CURVE_OF.get(name) in (X, Y)
+        )
+
+    def _changed_numbers(self, name: str) -> int:
+        reached = upstream(self.account.trees, [name])
+        return sum(len(x.unknowns) or x.kind == "coefficient" for x in self.account.faults if x.term in reached)
 
     def _follow_a_source(self) -> None:
         """Code that follows the book throughout is told so, and not of each line."""
@@ -120,7 +138,7 @@ class Search(Standing):
         is_exact = not self.wrong(found, name, rows).any()
         proven = self._beyond_doubt(whole, self.pruned(whole, found) if is_exact else found, is_exact=is_exact)
         if self.keeps(proven, closed_only=is_exact) and self._is_supported(proven, name, rows):
-            self.account = proven
+            self._adopt(proven, stage, is_exact=is_exact)
         if self.wrong(self.account, name, rows, case.near).any():
             if self.open.setdefault(name, stage) is stage:
                 self._failed_from[name] = before
@@ -128,6 +146,15 @@ class Search(Standing):
         else:
             self._accept(name, rows, before)
         self._found_at |= {fault: (name, rows) for fault in self.account.faults if fault not in before.faults}
+
+    def _adopt(self, account: Account, stage: Stage, *, is_exact: bool) -> None:
+        """A far-fetched account stays a lead until it also reproduces values that it was not made for."""
+        unconfirmed = [fault for fault in self.new(account) if self._doubted.get(fault, stage) is stage or not is_exact]
+        is_whole = is_exact and not self.wrong(account, stage.output, self.case.usable[stage.output]).any()
+        if is_whole or sum(fault.cost for fault in unconfirmed) < _FAR_FETCHED:
+            self.account = account
+        elif is_exact:
+            self._doubted = dict.fromkeys(unconfirmed, stage) | self._doubted
 
     def _accept(self, name: str, rows: Mask, before: Account) -> None:
         if self.wrong(self.account, name, rows).any():  # by a negligible amount, which is now the measure
@@ -143,7 +170,7 @@ class Search(Standing):
         """Whether nothing came near in the stage that failed. Later stages hold the same faults, and more."""
         rows, lead = self.open[name].rows, self.leads[name]
         now, nearer = (np.linalg.norm(self.case.errors(each)[name][rows]) for each in (self.account, lead))
-        return bool(nearer * _HOPEFUL > now or self.scans > _PATIENCE)
+        return bool(nearer * _HOPEFUL > now or self.patience < 0)
 
     def _nearest(self, stage: Stage, rows: Mask) -> Account:
         name, case = stage.output, self.case
@@ -151,13 +178,14 @@ class Search(Standing):
         if is_near:
             looks = _LOOKS_WHEN_NEAR
         else:
-            is_unpromising = name in self.open or sum(map(self._is_hopeless, self.open)) > 1 or self.scans > _PATIENCE
-            looks = _LOOKS_AFTER_FAILURE if is_unpromising else _LOOKS
+            is_unpromising = name in self.open or sum(map(self._is_hopeless, self.open)) > 1 or self.patience < 0
+            looks = FEW_LOOKS if is_unpromising else _LOOKS
         lead = self.leads.get(name, self.account)
         starts = [self.account, self.account.but(lead.faults, numbers={**lead.numbers, **self.account.numbers})]
         if not is_near:
             starts.append(self.account.but(self._reading))
-        found = self.account
+        is_on_trial = any(self._doubted.get(fault, stage) is not stage for fault in self.new(lead))
+        found = starts[1] if is_on_trial and name in self.open else self.account
         for _ in range(_RESAMPLINGS):
             sample = self.sample(name, stage.rows, found)
             found = nearest(self, sample, [found, *starts], looks)
@@ -165,7 +193,7 @@ class Search(Standing):
                 break
         if not sample.holds(found) and sample.holds(refit := self._all_coefficients(sample)):
             return refit
-        if self.wrong(found, name, rows, case.near).any() and self.scans < 2 * _PATIENCE:
+        if self.wrong(found, name, rows, case.near).any():
             rough = self.sample(name, stage.rows, found, 2 * ROWS, case.near)
             return narrowing.narrowed(self, rough, found, _LOOKS_WHEN_NEAR * (looks == _LOOKS))
         return found
@@ -184,7 +212,8 @@ class Search(Standing):
 
     def _beyond_doubt(self, sample: Sample, account: Account, *, is_exact: bool) -> Account:
         """Without the faults that do not stand out of what is left."""
-        near, scale = (sample.taken(each) / sample.tolerance for each in (self.case.near, self.case.scale))
+        near, scale, own = (sample.taken(each) for each in (self.case.near, self.case.scale, self.case.observed))
+        near, scale = near / sample.tolerance, np.minimum(scale, np.max(abs(own))) / sample.tolerance
         while new := self.new(account):
             residuals = abs(sample.residuals(account))
             others = {fault: self.refitted(sample, account.but(dropped=[fault])) for fault in new}

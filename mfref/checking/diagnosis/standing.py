@@ -19,7 +19,8 @@ ROWS = 120
 FEWEST_VALUES = 6
 """Fewer can show a unit or a sign, but nothing else."""
 _WITNESSES = 32
-_PRICE_OF_HARM = 3.0
+_PATIENCE, _PATIENCE_WITH_SETS = 380_000, 900_000
+_PRICE_OF_HARM, _PRICE_OF_DISTANCE = 3.0, 0.25
 
 
 class Move(NamedTuple):
@@ -42,6 +43,8 @@ class Standing:
         """How closely. It widens where a negligible difference has no cause."""
         self.equivalents: dict[Fault, list[Move]] = {}
         self.scans = 0
+        self.patience = _PATIENCE_WITH_SETS if case.probes else _PATIENCE
+        """How many more faults may be tried before the search hurries. Unlike time, it is the same on every machine."""
         self._seen = dict(self.closed)
         self._settled: set[Fault] = set()
         self._distances: dict[str, float] = {}
@@ -63,9 +66,12 @@ class Standing:
         return True
 
     def unlikeliness(self, sample: Sample, account: Account) -> float:
-        """Of an account that holds. A true fault can take an output that is not understood further off, but seldom."""
+        """Of an account that holds. A true fault seldom takes another output further off, and often nearer."""
         is_harmful = bool(self._distances) and not self.keeps(account, *sample.outputs)
-        return account.cost + misfit(sample, account) + _PRICE_OF_HARM * is_harmful
+        errors, usable = self.case.errors(account), self.case.usable
+        others = (name for name in self.case.outputs if name not in sample.outputs and usable[name].any())
+        ahead = sum(_distance(abs(errors[name] / self.allowed[name])[usable[name]]) for name in others)
+        return account.cost + misfit(sample, account) + _PRICE_OF_HARM * is_harmful + _PRICE_OF_DISTANCE * ahead
 
     def sample(
         self, name: str, rows: Mask, account: Account, count: int = ROWS, tolerance: Points | None = None
