@@ -49,7 +49,7 @@ class Need(str):
 
     advice: str
 
-    def __new__(cls, text: str, advice: str = "") -> "Need":
+    def __new__(cls, text: str, advice: str = "") -> Need:
         need = super().__new__(cls, text)
         need.advice = advice
         return need

@@ -13,7 +13,7 @@ import pytest
 from mfref.errors import UsageError
 from mfref.words import suggestion
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # pytest reads every name in a plugin, so a lazy import would not stay lazy
     from mfref.tyre import TyreLike
 
 
@@ -23,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def suite(
     candidate: object,
-    tyre: "TyreLike | None" = None,
+    tyre: TyreLike | None = None,
     *,
     signature: str | None = None,
     known_failures: Mapping[str, str] | Iterable[str] = (),

@@ -1,7 +1,6 @@
 """Checks an implementation against the reference, and says what is wrong with it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from mfref.arrays import Span
 from mfref.checking import engine, physics
@@ -13,9 +12,7 @@ from mfref.models.common import INPUTS
 from mfref.tyre import SiTyre, TyreLike, load_si
 from mfref.units.gate import in_si
 from mfref.words import quoted, suggestion
-
-if TYPE_CHECKING:
-    from mfref.checking.identifying import Identity
+lazy from mfref.checking.identifying import Identity, identified  # a check seldom needs scipy
 
 TIMEOUT = 20.0
 
@@ -74,13 +71,11 @@ def identify(
     units: Mapping[str, str] | None = None,
     carpet: str | None = None,
     wheel: str | None = None,
-) -> "Identity":
+) -> Identity:
     """The simplest form that gives exactly the results of code or a table, with its coefficients; or else the nearest.
 
     The arguments are those of `check`.
     """
-    from mfref.checking.identifying import identified  # a check seldom needs scipy
-
     options = Options(signature, tolerance, timeout, *_in_si(at, ranges, None), units or {}, carpet, wheel)
     return identified(candidate, options, _known_axes(axes))
 
@@ -109,7 +104,7 @@ def _in_si(
     def span(name: str, ends: Sequence[object]) -> Span:
         try:
             low, high = ends
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise UsageError(f"The range of {name} needs to be a pair of quantities, the lower first.") from None
         return number(name, low), number(name, high)
 

@@ -25,6 +25,8 @@ from mfref.formats.tables.names import channel_name
 from mfref.models.common import SLIPS
 from mfref.models.curves import CURVES
 from mfref.tyre import SiTyre, load_si
+lazy from mfref.checking import history  # it needs scipy
+lazy from mfref.checking.laws.running import LawRunner  # a table needs no hypothesis
 
 
 def check(candidate: object, tyre: SiTyre, options: Options) -> WritableReport:
@@ -48,8 +50,6 @@ def _check_table(source: Source, tyre: SiTyre, options: Options) -> WritableRepo
         refusal = error
     if table and "time" not in map(channel_name, table.labels):
         return judged(_steady_trial(table, tyre, options))
-    from mfref.checking import history  # it needs scipy
-
     try:
         timed = history.as_history(source, tyre, options, table)
     except MfrefError:
@@ -73,7 +73,7 @@ def _steady_trial(table: Table, tyre: SiTyre, options: Options) -> Trial:
     domain.require_allowed({name: value for name, value in tyre.defaults.items() if name not in given.inputs})
     if empty := [name for name, values in given.outputs.items() if np.isnan(values).all()]:
         raise UsageError(f"The column {empty[0]} of {table.name} is empty. Fill it in or take it out.")
-    if (blank := given.kept & np.all(np.isnan(list(given.outputs.values())), axis=0)).any():
+    if (blank := given.kept & np.isnan(np.stack(list(given.outputs.values()))).all(axis=0)).any():
         raise UsageError(
             f"{table.place(int(np.argmax(blank)))} has no result ({blank.sum()} rows in all). Fill in or remove them."
         )
@@ -86,8 +86,6 @@ def _steady_trial(table: Table, tyre: SiTyre, options: Options) -> Trial:
 
 
 def _check_code(runner: Runner, tyre: SiTyre, options: Options) -> WritableReport:
-    from mfref.checking.laws.running import LawRunner  # a table needs no hypothesis
-
     signature, fixed = runner.signature, options.fixed
     options.require_fit_for_code(signature.inputs)
     if "Fz" in tyre.inputs and "Fz" not in (*signature.inputs, *fixed):

@@ -13,6 +13,8 @@ from mfref.checking.domain import Domain
 from mfref.checking.region import region
 from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
+lazy from mfref.checking import diagnosis as search  # a candidate that passes needs none of it
+lazy from mfref.checking.identifying import other_identity  # it imports this module
 
 _MOST_LAW_FINDINGS = 3
 # More faults than this in one candidate may be another tyre's coefficients.
@@ -46,8 +48,6 @@ def judged(trial: Trial) -> WritableReport:
     evidence, every = comparison.evidence, [comparison, *(probe.comparison for probe in trial.probes)]
     diagnosis = Diagnosis()
     if differs := any(each.differs(each.negligible) for each in every):
-        from mfref.checking import diagnosis as search  # a candidate that passes needs none of it
-
         diagnosis = search.diagnose(comparison, trial.probes)
         diagnosis = _as_another_tyre(comparison, diagnosis) or diagnosis
     causes = [finding for finding in diagnosis.findings if finding.nature != "negligible"]
@@ -105,8 +105,6 @@ def _as_another_tyre(comparison: Comparison, diagnosis: Diagnosis) -> Diagnosis 
         return None
     if diagnosis.has_own_numbers or not comparison.differs(comparison.lenient):
         return None
-    from mfref.checking.identifying import other_identity  # it imports this module
-
     found = other_identity(comparison.tyre, comparison.evidence)
     if found is None or not (is_hopeless or found.bundled or found.model != comparison.tyre.version.name):
         return None

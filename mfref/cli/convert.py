@@ -13,6 +13,7 @@ from mfref.fitting import convert
 from mfref.formats.parameter_files import ModelNotStatedError
 from mfref.models import NAMES
 from mfref.tyre import Tyre, load
+lazy from mfref.fitting.report import note_list, score_table
 
 
 @click.command("convert")
@@ -52,8 +53,6 @@ def command(
             raise UsageError(f"--{next(iter(inputs))} says where to fit another model. Name that with --model.")
         _changed(tyre, changes).save(target)
         return
-    from mfref.fitting.report import note_list, score_table
-
     assert model is not None
     check_target(target, model)
     # The old model's scaling factors must act before the fit, since the new one may not have them.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 import numpy as np
+lazy import orjson
 
 from mfref.arrays import Array
 from mfref.cli.options import (
@@ -26,6 +27,8 @@ from mfref.models.common import CONDITIONS, INPUTS
 from mfref.tyre import SiTyre, load_si
 from mfref.units.text import si_factor
 from mfref.words import aligned, printable
+lazy from mfref.formats.tables import write_table
+lazy from mfref.measured import Reader, histories, in_axes
 
 _ROWS_AT_ONCE = 50_000
 
@@ -83,8 +86,6 @@ def command(
     columns = {name: np.atleast_1d(values) + 0.0 for name, values in (inputs | tyre.evaluate_si(wanted, given)).items()}
     units = {name: tyre.symbol(name).si for name in columns}
     if style == "csv":
-        from mfref.formats.tables import write_table
-
         write_table(sys.stdout.buffer, columns, units)
     elif style == "json":
         sys.stdout.buffer.write(json_document(tyre, columns, units))
@@ -103,8 +104,6 @@ def _from_table(
     where: Sequence[str],
     typed: Mapping[str, Sequence[str]],
 ) -> dict[str, Array]:
-    from mfref.measured import Reader, histories, in_axes
-
     reader = Reader(pairs(unit, "--unit"), typed_quantities(typed), carpet, wheel, where, tyre.axes)
     (table,) = reader.cut([reader.table(path, terms=histories.COLUMNS if tyre.is_transient else {})])
     for remark in table.notes:
@@ -128,8 +127,6 @@ def table_lines(columns: Mapping[str, Array], units: Mapping[str, str]) -> Itera
 
 
 def json_document(tyre: SiTyre, columns: Mapping[str, Array], units: Mapping[str, str]) -> bytes:
-    import orjson
-
     document = {
         "tyre": printable(tyre.name),
         "variants": tyre.variants,

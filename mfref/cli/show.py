@@ -17,6 +17,8 @@ from mfref.tyre.audit import audit
 from mfref.tyre.grips import grip_table, grips
 from mfref.tyre.limits import shown
 from mfref.words import aligned, quoted
+lazy from mfref.measured import Reader
+lazy from mfref.measured.conditions import conditions
 
 
 @click.command("show")
@@ -45,9 +47,6 @@ def command(
         say(aligned((found.name, found.model, found.description.split(". ")[0].rstrip(".")) for found in sets))
         return
     if not model and not is_parameter_source(source) and os.path.isfile(source):  # noqa: PTH113 (pathlib raises on a long name)
-        from mfref.measured import Reader
-        from mfref.measured.conditions import conditions
-
         if variant or side:
             raise UsageError(f"A variant or a side belongs to a tyre, and {source} is read as a table.")
         (table,) = Reader(pairs(unit, "--unit"), None, carpet, wheel, where, axes).tables([source])

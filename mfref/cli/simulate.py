@@ -32,6 +32,7 @@ from mfref.tyre import load, load_si
 from mfref.tyre.simulation import TIME, simulate_si, unit_of
 from mfref.units.gate import Typed
 from mfref.units.text import parse_quantity
+lazy from mfref import plot
 
 
 @click.command("simulate")
@@ -86,8 +87,6 @@ def command(
         style = "json" if suffix == "json" else "csv"
     refuse_overwriting([out, picture], [source, points])
     if picture:
-        from mfref import plot
-
         plot.figures.format_of(picture)
     loaded = load(source, model=model, variant=variant, axes=axes, side=side)
     tyre = load_si(loaded.changed(typed_coefficients(loaded.parameters, changes, "--set"))).transient

@@ -10,6 +10,8 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
 import mfref
 from mfref.errors import FileError, MfrefWarning
 from mfref.exporting.c import C
@@ -35,8 +37,6 @@ class FmuSource(C):
 
 
 def fmu(tyre: SiTyre, outputs: Sequence[str] | None, inputs: Sequence[str] | None, name: str) -> bytes:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
-
     facts = _facts(tyre, outputs, inputs) | {"name": name}
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),

@@ -1,22 +1,27 @@
 """From measurements to coefficients.
 
 `measurements` pools the tables, `draft` decides what they can give, `fitter` runs each `search`, and `record` and
-`result` write down what came of it. This module is imported with mfref, so it imports the rest only when called.
+`result` write down what came of it. The rest is imported only when it is used.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
-if TYPE_CHECKING:
-    from mfref.fitting.result import Fit
-    from mfref.formats.tables import Source
-    from mfref.tyre import TyreLike
+lazy from threadpoolctl import threadpool_limits
+
+lazy from mfref.fitting.measurements import Measurements
+lazy from mfref.fitting.options import FitOptions
+lazy from mfref.fitting.record import recorded
+lazy from mfref.fitting.result import Fit, assessed
+lazy from mfref.formats.tables import Source
+lazy from mfref.measured import Reader
+lazy from mfref.tyre import TyreLike
 
 DEFAULT_MODEL = "mf61"
 
 
 def fit(
-    data: "Source | Sequence[Source]",
+    data: Source | Sequence[Source],
     model: str | None = None,
     *,
     units: Mapping[str, str] | None = None,
@@ -28,13 +33,13 @@ def fit(
     axes: str | None = None,
     side: str | None = None,
     variant: str | Iterable[str] | None = None,
-    start: "TyreLike | Mapping[str, object] | None" = None,
+    start: TyreLike | Mapping[str, object] | None = None,
     fix: Mapping[str, object] | Iterable[str] | None = None,
     loss: str = "linear",
     bounded: bool = True,
     name: str = "fitted",
     progress: Callable[[str], None] | None = None,
-) -> "Fit":
+) -> Fit:
     """Fit a model to one table or several: paths, DataFrames or dicts of quantities. No starting values are needed.
 
     model: such as "bakker1987" or "mf61". The default is that of `start`, or else "mf61".
@@ -53,14 +58,7 @@ def fit(
     bounded: False lifts the physical bounds and ignores what real tyres do, so the set may fail its audit.
     progress: is called with a line of text as each stage begins.
     """
-    from threadpoolctl import threadpool_limits
-
-    from mfref.fitting.fitter import fitted
-    from mfref.fitting.measurements import Measurements
-    from mfref.fitting.options import FitOptions
-    from mfref.fitting.record import recorded
-    from mfref.fitting.result import assessed
-    from mfref.measured import Reader
+    from mfref.fitting.fitter import fitted  # not lazy: scipy must be loaded before its threads are limited
 
     options = FitOptions(model, variant, side, start, fix, outputs, loss, bounded)
     sources = cast("Sequence[Source]", data if isinstance(data, list | tuple) else [data])
@@ -72,14 +70,12 @@ def fit(
         return assessed(recorded(draft, outcome, name, axes), draft, outcome)
 
 
-def convert(tyre: "TyreLike", model: str, **inputs: object) -> "Fit":
+def convert(tyre: TyreLike, model: str, **inputs: object) -> Fit:
     """Fit another model to a tyre. The result's `tyre` is the new one, and its `scores` say how far the two differ.
 
     inputs: for Fz, kappa, alpha, gamma, p or Vx, one quantity to hold it at, or two as the ends of its range.
     """
-    from threadpoolctl import threadpool_limits
-
-    from mfref.fitting.conversion import converted
+    from mfref.fitting.conversion import converted  # not lazy, as in `fit`
 
     with threadpool_limits(1):
         return converted(tyre, model, inputs)

@@ -16,6 +16,7 @@ from mfref.models import typical
 from mfref.models.common import INPUTS, RADII, SLIPS
 from mfref.models.curves import CURVE_OF, X, Y
 from mfref.parameters import Value
+from mfref.symbolic import Coefficient
 from mfref.tyre.limits import shown
 from mfref.tyre.setup import Setup
 
@@ -62,7 +63,7 @@ class Draft:
 
     def leave_out_useless(self, outputs: Collection[str]) -> None:
         for rows in [self.samples[output] for output in outputs]:
-            if len(tables := np.unique(rows.tables)) > 1:
+            if len(tables := np.unique(rows.tables).tolist()) > 1:
                 means = {self.data.tables[index].name: rows.measured[rows.tables == index].mean() for index in tables}
                 listed = " and ".join(
                     f"{means[name]:.3g} in {name}"
@@ -220,7 +221,7 @@ class Draft:
 
     def _references(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """The values that the equations scale by. No fit can find them."""
-        version, found = self.version, {}
+        version, found = self.version, dict[Coefficient, tuple[float, str]]()
         if version.nominal_load:
             loads = self.column("Fz")
             found[version.nominal_load] = (loads[loads > 0].min() + loads.max()) / 2, "the middle of the data's loads"

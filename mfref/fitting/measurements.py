@@ -179,7 +179,7 @@ def _backwards(samples: Mapping[str, Samples], names: Sequence[str]) -> dict[str
             peak, slope = rows.shape()
             found[rows.force] = slope * rows.curve.iso_sign < 0
             # Single sweeps of Mz can be mostly offset, so only the forces are judged table by table.
-            parts = {} if rows.force == "Mz" else {i: rows[rows.tables == i] for i in np.unique(rows.tables)}
+            parts = {} if rows.force == "Mz" else {i: rows[rows.tables == i] for i in np.unique(rows.tables).tolist()}
             shapes = {names[index]: part.shape() for index, part in parts.items() if part.sweeps}
             clear = {name: shape for name, shape in shapes.items() if shape.peak > _CLEAR_SHARE * peak}
             ways = {shape.slope * rows.curve.iso_sign < 0: name for name, shape in clear.items()}

@@ -55,7 +55,7 @@ def scores_of(tyre: SiTyre, rows: Samples, tables: Sequence[str]) -> Iterator[Sc
             loads = middles[of_row]
         yield from (score(loads == level, load=float(level)) for level in np.unique(loads))
     if len(tables) > 1:
-        yield from (score(rows.tables == index, table=tables[index]) for index in np.unique(rows.tables))
+        yield from (score(rows.tables == index, table=tables[index]) for index in np.unique(rows.tables).tolist())
 
 
 def overall(scores: Sequence[Score]) -> list[Score]:

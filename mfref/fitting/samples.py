@@ -84,12 +84,12 @@ class Samples(Observations):
     def shows_coupling(self) -> bool:
         return bool((~self.is_pure & ~at_rest(self.curve.slip.name, self.slip)).sum() >= 5)
 
-    def purest(self) -> "Samples":
+    def purest(self) -> Samples:
         """The rows of pure slip, as the pure-slip output. If those show no curve, all rows have to do."""
         pure = self[self.is_pure]
         return replace(pure if pure.sweeps else self, output=self.force + "0")
 
-    def thinned(self, most: int) -> "Samples":
+    def thinned(self, most: int) -> Samples:
         """At most so many rows of each kind of test, the same ones every time."""
         if len(self) <= most:
             return self

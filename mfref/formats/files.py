@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+lazy from chardet import detect
+
 from mfref.errors import FileError
 
 PathLike = str | os.PathLike[str]
@@ -36,8 +38,6 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 def decode(data: bytes) -> str:
     """The text of a file saved as UTF-8, UTF-16, GBK or Windows-1252. Of other encodings, only ASCII is right."""
-    from chardet import detect
-
     # A table has too few letters to choose among all encodings.
     choices = ["cp1252"] if _SINGLE_BYTE_UNITS.search(data, 0, _PIECE) else _ENCODINGS
     encoding = detect(data, max_bytes=len(data) + 1, include_encodings=choices)["encoding"]

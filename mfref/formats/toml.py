@@ -5,7 +5,9 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
+
+lazy import tomli_w
 
 from mfref.errors import FileError, ParameterError, UnitError
 from mfref.models import version_named
@@ -19,8 +21,6 @@ _PASTED = str.maketrans({"−": "-", "\xa0": " ", "\r": "\n"})
 _TEXTS = ("name", "model", "description", "source", "axes", "side")
 _LISTS = ("variants", "changes")
 _KEYS = ("format", *_TEXTS, *_LISTS, "range", "coefficients", "tir", "comments")
-
-Kind = TypeVar("Kind")
 
 
 def parse(text: str, name: str) -> ParameterSet:
@@ -73,7 +73,7 @@ def _document(text: str) -> dict[str, Any]:
         raise FileError(f"it is not valid TOML: {error}.{hint}") from None
 
 
-def _typed(entry: object, kind: type[Kind], what: str) -> Kind:
+def _typed[Kind](entry: object, kind: type[Kind], what: str) -> Kind:
     if not isinstance(entry, kind):
         needs = {"str": "text in quotes", "list": "a list", "dict": "a table"}[kind.__name__]
         raise FileError(f"{what} is {quoted(entry)}; it needs {needs}.")
@@ -134,8 +134,6 @@ def _comment(entry: object) -> Comment:
 
 
 def render(parameters: ParameterSet) -> str:
-    import tomli_w
-
     def inline(key: str, table: Mapping[str, object]) -> str:
         pairs = (tomli_w.dumps({name: item}).strip() for name, item in table.items() if item != "")
         return f"{key} = {{ {', '.join(pairs)} }}\n"

@@ -69,11 +69,11 @@ class Reader:
         masks = [np.ones(len(table), bool) for table in tables]
         columns = [in_axes(table, self._axes) for table in tables]
         for criterion in self.criteria if tables else ():
-            own = list(map(criterion.rows, tables, columns))
+            own = list(map(criterion.rows, tables, columns, strict=True))
             if not any(map(np.any, own)):
                 offer = criterion.on_offer(tables[0], columns[0])
                 raise UsageError(f"No row has {criterion}. {f'In {tables[0].name}: ' * (len(tables) > 1)}{offer}")
-            masks = list(map(np.logical_and, masks, own))
+            masks = list(map(np.logical_and, masks, own, strict=True))
         if tables and not any(map(np.any, masks)):
             raise UsageError(f"No row has {self._wanted} together. Leave one of them out.")
         return masks

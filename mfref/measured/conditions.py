@@ -25,7 +25,7 @@ def numeric_channels(table: Table) -> Iterator[Channel]:
     for label in table.labels:
         with suppress(MfrefError):
             channel = table.channel(label)
-            if channel and (values := channel.read()).dtype.kind == "f" and np.isfinite(values).any():
+            if channel and (values := channel.read()).dtype.kind == "f" and np.isfinite(values.astype(float)).any():
                 yield channel
 
 

@@ -29,7 +29,7 @@ class Criterion(NamedTuple):
     value: str
 
     @classmethod
-    def parse(cls, text: object) -> "Criterion":
+    def parse(cls, text: object) -> Criterion:
         found = _FORM.fullmatch(text.replace("≤", "<=").replace("≥", ">=")) if isinstance(text, str) else None
         if not found or not all(parts := [part.strip() for part in found.groups()]):
             raise UsageError(
@@ -48,7 +48,7 @@ class Criterion(NamedTuple):
             if self.relation in _ORDERS:
                 raise UsageError(f"--where {self}: in {table.name} that column holds text, so only = and != apply.")
             return np.isin(values, [part.strip() for part in self.value.split(",")]) != (self.relation == "!=")
-        numbers, known = values.astype(float), np.isfinite(values)
+        known = np.isfinite(numbers := values.astype(float))
         wanted = self._numbers(unit)
         # The same value may have come through two units.
         numbers = np.select(
@@ -74,8 +74,9 @@ class Criterion(NamedTuple):
         if name in columns and name in INPUTS:
             return on_offer([Data(table.name, columns)], name)
         if values.dtype.kind == "U":
-            return suggestion(self.value, np.unique(values).tolist())
-        ends = np.sort(values[np.isfinite(values)])
+            return suggestion(self.value, map(str, np.unique(values)))
+        numbers = values.astype(float)
+        ends = np.sort(numbers[np.isfinite(numbers)])
         return f"Its values run from {ends[0]:.6g} to {ends[-1]:.6g} {unit or ''}".rstrip() + "." if ends.size else ""
 
     def _column(self, table: Table, columns: Mapping[str, Array]) -> tuple[str, Array | NDArray[np.str_], str | None]:

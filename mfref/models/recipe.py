@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
     neutral: str = ""
     """Further keys that a complete file lists, such as scaling factors. They keep their neutral value."""
 
-    def without(self, names: Collection[str]) -> "Recipe":
+    def without(self, names: Collection[str]) -> Recipe:
         """The recipe for a version whose files lack these coefficients."""
 
         def kept(listed: str) -> str:

@@ -31,7 +31,7 @@ class Variant:
     """Further changes that hold where the variant of that name is in force too."""
     ignores: tuple[Coefficient, ...] = ()
     """These count as neutral, whatever the set says."""
-    parts: tuple["Variant", ...] = ()
+    parts: tuple[Variant, ...] = ()
     """The single departures that it is made of. Each can be chosen alone."""
     defaults: Mapping[str, float] | None = None
     """If given, the variant reads a set as another program does: these fill gaps, and settings are ignored."""

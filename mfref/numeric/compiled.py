@@ -146,7 +146,7 @@ class CompiledFunction(Function):
         def run(*values: Any) -> None:
             outputs, size = values[count:], len(values[-1])
             if size >= _LANES:
-                kernel(tuple(map(_readable, values[:count], arrays)), outputs)
+                kernel(tuple(map(_readable, values[:count], arrays, strict=True)), outputs)
             elif size:
                 longer = [np.resize(value, _LANES) if np.ndim(value) else value for value in values]
                 run(*longer)

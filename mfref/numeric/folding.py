@@ -66,7 +66,7 @@ class Folding:
                 return first if test else S.One
             return self.fold(expr.args[1 if expr.condition(S(test)) else 2])
         parts = [self.fold(part) for part in expr.args]
-        is_same = all(map(is_, parts, expr.args)) and _NEUTRAL.isdisjoint(parts)
+        is_same = all(map(is_, parts, expr.args, strict=True)) and _NEUTRAL.isdisjoint(parts)
         result = expr if is_same else _without_idle_parts(expr, parts)
         if not result.args or None in map(self.value, result.args):
             return result

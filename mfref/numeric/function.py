@@ -55,7 +55,7 @@ class Function:
             self._scalar = self._scalar_kernel()
         try:
             return self._scalar(*values)
-        except (ArithmeticError, ValueError):  # perhaps only in a branch that is not taken
+        except ArithmeticError, ValueError:  # perhaps only in a branch that is not taken
             arrays = [np.array([value]) for value in values]
             return tuple(float(result[0]) for result in self._over_arrays((True,) * len(arrays), arrays))
 
@@ -86,7 +86,7 @@ class Function:
         graph = Graph()
         leaves = [graph.leaf("argument", is_array=is_array) for is_array in arrays]
         given = {symbol: Value(float(value)) for symbol, value in self.constants.items()}
-        given |= dict(zip(self.arguments, map(Value, self.scales, leaves), strict=True))
+        given |= dict(zip(self.arguments, map(Value, self.scales, leaves, strict=True), strict=True))
         lowering = Lowering(graph, given, REWRITES[rewrites], merge_factors=merge_factors)
         with np.errstate(all="ignore"):
             for equation in self.equations:

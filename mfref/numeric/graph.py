@@ -14,7 +14,7 @@ class Node:
 
     __slots__ = ("index", "is_array", "operands", "operation")
 
-    def __init__(self, operation: str, operands: tuple["Node | float", ...], is_array: bool, index: int) -> None:
+    def __init__(self, operation: str, operands: tuple[Node | float, ...], is_array: bool, index: int) -> None:
         self.operation, self.operands, self.is_array, self.index = operation, operands, is_array, index
 
 

@@ -31,29 +31,29 @@ class _X(NamedTuple):
     graph: Graph
     node: Node
 
-    def then(self, operation: str, *others: "_X | float") -> "_X":
+    def then(self, operation: str, *others: _X | float) -> _X:
         operands: list[Operand] = [other.node if isinstance(other, _X) else other for other in others]
         return _X(self.graph, self.graph.node(operation, self.node, *operands))
 
-    def __add__(self, other: "_X | float") -> "_X":  # type: ignore[override]
+    def __add__(self, other: _X | float) -> _X:  # type: ignore[override]
         return self.then("add", other)
 
-    def __sub__(self, other: "_X | float") -> "_X":
+    def __sub__(self, other: _X | float) -> _X:
         return self.then("subtract", other)
 
-    def __rsub__(self, other: float) -> "_X":
+    def __rsub__(self, other: float) -> _X:
         return _X(self.graph, self.graph.node("subtract", other, self.node))
 
-    def __mul__(self, other: "_X | float") -> "_X":  # type: ignore[override]
+    def __mul__(self, other: _X | float) -> _X:  # type: ignore[override]
         return self.then("multiply", other)
 
-    def __truediv__(self, other: "_X") -> "_X":
+    def __truediv__(self, other: _X) -> _X:
         return self.then("divide", other)
 
-    def within(self, end: float) -> "_X":
+    def within(self, end: float) -> _X:
         return self.then("Min", end).then("Max", -end)
 
-    def rounded(self) -> "_X":
+    def rounded(self) -> _X:
         return self.then("rint")
 
 

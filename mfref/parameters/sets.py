@@ -15,6 +15,7 @@ from mfref.models.version import Version
 from mfref.symbolic import Coefficient
 from mfref.units.text import si_factor
 from mfref.words import quoted, suggestion
+lazy from mfref.units.gate import admit, unit_text
 
 
 class Value(NamedTuple):
@@ -140,8 +141,6 @@ def value_of(coefficient: Coefficient, given: object) -> Value:
                 f"State it, for instance as {' or '.join(dict.fromkeys((coefficient.unit, coefficient.si)))}."
             )
         return Value(float(given))
-
-    from mfref.units.gate import admit, unit_text
 
     try:
         magnitude, size, _ = admit(given, coefficient.si)

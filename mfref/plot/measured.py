@@ -135,7 +135,7 @@ class _Slice:
     def _points(self, groups: Sequence[Group]) -> Iterator[Trace]:
         fitted = bool(tyres_for(self.scene, self.chart))
         for condition, rows in groups:
-            for index in np.unique(self.table_of_row[rows]):
+            for index in np.unique(self.table_of_row[rows]).tolist():
                 own = rows[self.table_of_row[rows] == index]
                 steps = np.diff(self.swept[own])
                 # A line through a rig's to and fro, or through scattered rows, would be a scribble.

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import TypeVar
 
 from sympy import Expr
 
@@ -12,8 +11,6 @@ from mfref.symbolic.equations import Equation, Implicit
 from mfref.symbolic.ordering import needed, resolved
 from mfref.symbolic.substitution import substitute
 from mfref.symbolic.symbols import Coefficient, Input, Named, Term
-
-Kind = TypeVar("Kind", bound=Named)
 
 
 class Model:
@@ -46,7 +43,7 @@ class Model:
     def coefficients(self) -> tuple[Coefficient, ...]:
         return self._all(Coefficient)
 
-    def _all(self, kind: type[Kind]) -> tuple[Kind, ...]:
+    def _all[Kind: Named](self, kind: type[Kind]) -> tuple[Kind, ...]:
         return tuple(symbol for symbol in self.symbols.values() if isinstance(symbol, kind))
 
     def needed(self, wanted: Iterable[Named], given: Iterable[Named] = ()) -> list[Equation]:
@@ -57,11 +54,11 @@ class Model:
         """Every symbol that the wanted terms depend on, and those terms."""
         return {symbol for equation in self.needed(wanted) for symbol in (*equation.uses, equation.term)}
 
-    def with_equations(self, equations: Iterable[Equation]) -> "Model":
+    def with_equations(self, equations: Iterable[Equation]) -> Model:
         """The model with these equations added, or in place of those for the same terms. Copies do not follow."""
         return Model(self.name, {**self.equations, **{item.term: item for item in equations}}.values())
 
-    def negated(self, symbols: Collection[Named]) -> "Model":
+    def negated(self, symbols: Collection[Named]) -> Model:
         """The same model, with each of these inputs and terms counted the other way."""
         flipped = {symbol: -symbol for symbol in symbols}
         equations = [equation.substituted(flipped) for equation in self.equations.values()]

@@ -60,7 +60,7 @@ class Input(Named):
 class Term(Named):
     """A value that an equation defines."""
 
-    original: "Term | None" = None
+    original: Term | None = None
     """The term of which this is a second evaluation, if it is one."""
     slope_of: tuple[Named, ...] = ()
     """If it is a derivative: of what, and then by what in turn."""

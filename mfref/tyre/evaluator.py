@@ -54,7 +54,7 @@ class Evaluator:
             kind = way[1]
             way.append(definitions_of(given))
             plan = self._admitted[tuple(way)]
-        except (AttributeError, LookupError, TypeError, UnitError):
+        except AttributeError, LookupError, TypeError, UnitError:
             values, plan, kind = self._admit(inputs)
             if way and all(type(given) is kind for given in inputs.values()):
                 self._admitted[tuple(way)] = plan
@@ -79,7 +79,7 @@ class Evaluator:
     def _gated(self, inputs: Mapping[str, object]) -> list[tuple[Magnitude, float, Registry]]:
         try:
             admitted = [admit(given, self._si[name]) for name, given in inputs.items()]
-        except (KeyError, UnitError):
+        except KeyError, UnitError:
             raise self._refusal(inputs) from None
         require_aligned(inputs)
         return admitted

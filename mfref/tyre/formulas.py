@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 from sympy import Expr, Matrix
 
@@ -17,9 +16,7 @@ from mfref.tyre.limits import Limits
 from mfref.tyre.results import Slopes
 from mfref.units.gate import Quantity, in_si, quantity
 from mfref.words import quoted
-
-if TYPE_CHECKING:
-    from mfref.tyre.derivation import Derivation
+lazy from mfref.tyre.derivation import Derivation
 
 _differentiated = lru_cache(maxsize=64)(differentiated)
 
@@ -73,9 +70,7 @@ class Formula:
         return quantity(value, self.unit, kind)
 
     @cached_property
-    def _readable(self) -> "Derivation":
-        from mfref.tyre.derivation import Derivation
-
+    def _readable(self) -> Derivation:
         return Derivation(self._limits, *self._asked)
 
     def __repr__(self) -> str:

@@ -51,16 +51,16 @@ class SiTyre(Setup):
         return f"{self.name}: {', '.join(options)}"
 
     @cached_property
-    def steady(self) -> "SiTyre":
+    def steady(self) -> SiTyre:
         """The same tyre with slips for inputs."""
         return self._with_transient() if self.is_transient else self
 
     @cached_property
-    def transient(self) -> "SiTyre":
+    def transient(self) -> SiTyre:
         """The same tyre with deflections and speeds for inputs."""
         return self if self.is_transient else self._with_transient(transient.NAME)
 
-    def _with_transient(self, *added: str) -> "SiTyre":
+    def _with_transient(self, *added: str) -> SiTyre:
         stored, asked = (
             tuple(name for name in names if name != transient.NAME)
             for names in (self.parameters.variants, self.requested_variants)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sympy import sin
+lazy from scipy.optimize.elementwise import find_root
 
 from mfref.arrays import Array, Mask
 from mfref.errors import RangeError, RangeWarning, UsageError
@@ -151,7 +152,5 @@ class Landmarks:
 
 
 def _root(function: Callable[..., Array], bracket: Iterable[Array], *arguments: Array) -> Array:
-    from scipy.optimize.elementwise import find_root
-
     with np.errstate(all="ignore"):
         return np.asarray(find_root(function, tuple(bracket), args=arguments, tolerances={"xatol": 1e-17}).x)

@@ -1,7 +1,7 @@
 """Named results with units."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from mfref.notebook import html_table
 from mfref.units.gate import Quantity, Registry, quantity
 from mfref.words import quoted
 
-Key = TypeVar("Key")
 
-
-class Results(Mapping[Key, Quantity]):
+class Results[Key](Mapping[Key, Quantity]):
     """Quantities by name, as `out.Fy` or `out["Fy"]`. Each is wrapped when it is read, since pint is slow at that."""
 
     __slots__ = ("_kind", "_layout", "_values")

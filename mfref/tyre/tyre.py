@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sympy import Expr
@@ -23,9 +23,8 @@ from mfref.tyre.limits import shown
 from mfref.tyre.results import Results
 from mfref.tyre.simulation import simulate
 from mfref.units.gate import Quantity
-
-if TYPE_CHECKING:
-    from mfref.tyre.derivation import Derivation
+lazy from mfref.fitting import convert
+lazy from mfref.tyre.derivation import STIFFNESSES, Derivation  # most commands need not wait for it
 
 
 class Tyre:
@@ -69,7 +68,7 @@ class Tyre:
         """The named terms, or with no names the forces and moments. Only what they need is computed."""
         try:
             evaluator, layout = self._si.evaluators[names]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             evaluator, layout = self._si.evaluator(names)
         return Results(layout, *evaluator(inputs))
 
@@ -115,7 +114,7 @@ class Tyre:
         guards: bool = False,
         numbers: bool = False,
         expand: bool | None = None,
-    ) -> "Derivation":
+    ) -> Derivation:
         """A term, its derivative or a named stiffness, for reading. Print it, or take its `.latex`.
 
         at: a value for any input or coefficient, or the name of a coefficient, as in {"p": "NOMPRES", "LKY": 1}.
@@ -123,8 +122,6 @@ class Tyre:
         guards: keep the numerical guards, limits and fading. numbers: put in the set's coefficients, in SI.
         expand: True writes out every term, and False keeps every name.
         """
-        from mfref.tyre.derivation import STIFFNESSES, Derivation  # most commands need not wait for it
-
         return Derivation(
             (self._si.steady if name in STIFFNESSES else self._si).limits,
             name,
@@ -185,15 +182,13 @@ class Tyre:
         """The slip between the two peaks at which the output has this value."""
         return self._si.landmarks(output).slip_for(value, inputs)
 
-    def changed(self, values: Mapping[str, object] | None = None, /, *, why: str = "", **more: object) -> "Tyre":
+    def changed(self, values: Mapping[str, object] | None = None, /, *, why: str = "", **more: object) -> Tyre:
         """A copy with other coefficients. Its `parameters.changes` records what changed, and why."""
         parameters = self.parameters.changed(values, why=why, **more)
         return Tyre(SiTyre(parameters, self._si.requested_variants, self.axes, self.side, self._si.backend))
 
-    def converted(self, model: str, **inputs: object) -> "Tyre":
+    def converted(self, model: str, **inputs: object) -> Tyre:
         """The nearest tyre of another model. Its description gives the error; `mfref.convert` tells more."""
-        from mfref.fitting import convert
-
         return convert(self, model, **inputs).tyre
 
     @property

@@ -126,7 +126,7 @@ def _is_quantity(kind: type) -> bool:
 
 
 @_remembered
-def _pint_unit(kind: type[Quantity], unit: str) -> "pint.util.UnitsContainer":
+def _pint_unit(kind: type[Quantity], unit: str) -> pint.util.UnitsContainer:
     names = [f"{UNITS[symbol].pint}**{power}" for symbol, power in powers(unit).items()]
     from pint.util import to_units_container
 

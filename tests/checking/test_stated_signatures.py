@@ -130,3 +130,12 @@ def test_a_method_by_its_dotted_name(written):
 def test_doubt_is_refused(written, suffix, text):
     with pytest.raises(UsageError, match="belongs to f"):
         stated(written(suffix, text))
+
+
+def test_annotations_that_only_a_type_checker_can_resolve():
+    def lateral(Fz: Newtons, alpha: Radians) -> Newtons:  # noqa: F821
+        return -1000 * alpha + 0 * Fz
+
+    assert mfref.check(lateral, "bakker1987", signature=OTHER).findings
+    with pytest.raises(UsageError, match=r"takes \(Fz: Newtons, alpha: Radians\)"):
+        mfref.check(lateral, "bakker1987", signature="Fz [N], alpha [rad], gamma [rad] -> Fy [N]")

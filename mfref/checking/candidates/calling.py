@@ -6,10 +6,14 @@ A worker process loads this file by its path, so it imports nothing of mfref unt
 import contextlib
 import copy
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+
+lazy from mfref.units.gate import in_si, quantity
+lazy from mfref.units.text import si_factor, si_unit
 
 _OTHER_UNITS = {"Fz": "lbf", "kappa": "%", "alpha": "mrad", "gamma": "mrad", "Vx": "km/h", "p": "psi", "phit": "1/ft"}
 
@@ -56,7 +60,7 @@ class Caller:
                     return self._call(batch, other_units), {}
                 except WrongShape:
                     raise
-                except (Exception, SystemExit):
+                except Exception, SystemExit:
                     pass  # one point at a time shows which of them it was
             values, errors = np.full((len(self.outputs), batch.shape[1]), np.nan), {}
             for index, point in enumerate(batch.T):
@@ -82,7 +86,7 @@ class Caller:
                         self._call(trial, False)
                     except WrongShape as error:
                         misshapen = misshapen or error
-                    except (Exception, SystemExit):
+                    except Exception, SystemExit:
                         pass
                     else:
                         return
@@ -96,7 +100,7 @@ class Caller:
     def _constants_by_name(self) -> list[str]:
         """A constant that is named like a parameter goes to that one, though optional ones may stand before it."""
         with contextlib.suppress(TypeError, ValueError):
-            parameters = inspect.signature(self.function)
+            parameters = _parameters(self.function)
             named = [name for name in self.arguments if name not in self.inputs and name in parameters.parameters]
             parameters.bind(*(name for name in self.arguments if name not in named), **dict.fromkeys(named))
             return named
@@ -110,8 +114,8 @@ class Caller:
     def _misfit(self) -> str | None:
         """Why the function cannot take the signature's arguments at all, if so."""
         try:
-            parameters = inspect.signature(self.function)
-        except (TypeError, ValueError):
+            parameters = _parameters(self.function)
+        except TypeError, ValueError:
             return None
         for keywords in (False, True):
             in_order, named = self._arranged(self.variables, keywords)
@@ -119,7 +123,8 @@ class Caller:
                 parameters.bind(*in_order, **named)
                 return None
         return (
-            f"The function takes {parameters}, but the signature gives it {', '.join(self.arguments)}. "
+            f"The function takes {parameters.format(quote_annotation_strings=False)}, "
+            f"but the signature gives it {', '.join(self.arguments)}. "
             "An argument that is no input of a tyre is written name=VALUE."
         )
 
@@ -162,8 +167,6 @@ class Caller:
 
 
 def _quantity(value: Any, stated: tuple[str, str], other_units: bool) -> Any:
-    from mfref.units.gate import quantity
-
     name, unit = stated
     given = quantity(value, unit)
     return given.to(quantity(1, _OTHER_UNITS.get(name, unit)).units) if other_units else given
@@ -171,9 +174,6 @@ def _quantity(value: Any, stated: tuple[str, str], other_units: bool) -> Any:
 
 def _numbers(part: Any, name: str, unit: str) -> np.ndarray:
     if hasattr(part, "unit_items"):
-        from mfref.units.gate import in_si
-        from mfref.units.text import si_factor, si_unit
-
         try:
             part = in_si(part, si_unit(unit)) / si_factor(unit, si_unit(unit))
         except ValueError as error:
@@ -189,3 +189,8 @@ def _numbers(part: Any, name: str, unit: str) -> np.ndarray:
     if isinstance(part, np.ndarray) and hasattr(part, "mask"):  # under a mask lies whatever was there before
         return np.where(part.mask, np.nan, numbers)
     return numbers.astype(float)
+
+
+def _parameters(function: Callable[..., object]) -> inspect.Signature:
+    """Annotations stay text, since they may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.STRING)

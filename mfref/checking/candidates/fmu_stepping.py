@@ -91,7 +91,7 @@ class Stepper:
             now = [self._get(handle) * factor + offset for handle, factor, offset in self.job["outputs"]]
             size = max(size, *(abs(x) if math.isfinite(x) else 0.0 for x in now))
             if before is not None:
-                change = max(map(_distance, before, now))
+                change = max(map(_distance, before, now, strict=True))
                 if change <= _STILL * size or change <= min(_FADING * size, last_change):
                     return [*now, done + 1 if self._is_stable() else math.inf]
                 last_change = change

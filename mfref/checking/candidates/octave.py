@@ -4,6 +4,8 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
+lazy from scipy.io import savemat  # slow to import, and most code takes no constants
+
 from mfref.checking.candidates.matlab import write_for_octave
 from mfref.checking.candidates.matlab_script import as_function, is_script
 from mfref.checking.candidates.processes import Server
@@ -59,8 +61,6 @@ class OctaveFunction(Code):
 class _OctaveServer(Server):
     def send(self, constants: Constants) -> None:
         if constants:
-            from scipy.io import savemat  # slow to import, and most code takes no constants
-
             savemat(self.folder / "constants.mat", {"constants": _for_matlab(dict(constants))}, long_field_names=True)
 
 

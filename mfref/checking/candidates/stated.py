@@ -236,7 +236,7 @@ def stated_by_callable(function: Callable[..., object], name: str) -> str | None
             if _MARK not in (source := "".join(lines)):
                 continue
             python = _Python(source)
-        except (OSError, TypeError, ValueError, SyntaxError, tokenize.TokenError):  # built in, or typed at a prompt
+        except OSError, TypeError, ValueError, SyntaxError, tokenize.TokenError:  # built in, or typed at a prompt
             continue
         around = [node for node, span in python.spans.items() if span.first <= index + 1 <= span.last]
         own = python.owned(sorted(around, key=python.spans.__getitem__)[-1:])

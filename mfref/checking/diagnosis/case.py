@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +12,6 @@ from mfref.checking.diagnosis.evaluation import Evaluation
 from mfref.checking.diagnosis.faults import Account
 from mfref.checking.diagnosis.graph import Graph, result
 from mfref.checking.diagnosis.trees import Node, symbol, upstream
-
-Kind = TypeVar("Kind", bound=np.generic)
 
 HOPELESS = 1e15
 # Rounding errors reach their bound, and a fit lands near the truth, not on it.
@@ -41,7 +38,7 @@ class Case:
         self.reference = Graph(tyre, tyre.variants, self.given, names)
         self.outputs = [name for name in upstream(self.reference.trees, names) if name in names]
 
-        def joined(parts: Sequence[NDArray[Kind]]) -> dict[str, NDArray[Kind]]:
+        def joined[Kind: np.generic](parts: Sequence[NDArray[Kind]]) -> dict[str, NDArray[Kind]]:
             return dict(zip(names, np.concatenate(parts, axis=1), strict=True))
 
         self.usable = joined([_usable(each) for each in comparisons])
@@ -85,7 +82,7 @@ class Case:
         return upstream(trees, [name for part in repeats for name in part.uses])
 
     @cached_property
-    def everything(self) -> "Sample":
+    def everything(self) -> Sample:
         return Sample(self, self.usable)
 
     def errors(self, account: Account) -> Points:

@@ -374,7 +374,7 @@ def friction_limits(graph: Graph) -> Iterator[Fault]:
 
 def _related(name: str, other: str) -> bool:
     """Whether they differ in their number, or in one letter."""
-    alike = len(name) == len(other) > 1 and sum(map(str.__ne__, name, other)) == 1
+    alike = len(name) == len(other) > 1 and sum(map(str.__ne__, name, other, strict=True)) == 1
     return alike or name.rstrip("0123456789") == other.rstrip("0123456789")
 
 

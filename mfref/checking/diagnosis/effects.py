@@ -47,7 +47,7 @@ def misses_of_pairs(sample: Sample, account: Account, faults: Sequence[Fault]) -
     return found
 
 
-def _sorted(sample: Sample, account: Account, faults: Sequence[Fault]) -> tuple[list["_Trials"], list[int]]:
+def _sorted(sample: Sample, account: Account, faults: Sequence[Fault]) -> tuple[list[_Trials], list[int]]:
     """The faults that can be tried together, term by term, and those that must be tried singly."""
     roots = [name for name, tree in account.trees.items() if tree.op == "root"]
     circling = {name for root in roots for name in account.users[root] if root in account.users[name]}

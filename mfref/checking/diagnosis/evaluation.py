@@ -35,7 +35,7 @@ class Evaluation:
         """The conditions and roots that it is evaluated for."""
         self._repeats: dict[Any, Evaluation] = {}
 
-    def changed(self, trees: Mapping[str, Node] | None = None, held: Mapping[Any, Any] | None = None) -> "Evaluation":
+    def changed(self, trees: Mapping[str, Node] | None = None, held: Mapping[Any, Any] | None = None) -> Evaluation:
         trees, held = trees or {}, held or {}
         other = Evaluation({**self.trees, **trees} if trees else self.trees, self.given, {**self.held, **held})
         other._first, other._new = self._first, {**self._new, **trees}
@@ -110,7 +110,7 @@ class Evaluation:
                 return self._root(node)
         return node.value(self)
 
-    def _repeat(self, node: Node) -> "Evaluation":
+    def _repeat(self, node: Node) -> Evaluation:
         if (inner := self._repeats.get(node.value)) is None:
             inner = self._repeats[node.value] = self._inside(node, {key: self.of(x) for key, x in node.value})
             inner._sources += [
@@ -120,7 +120,7 @@ class Evaluation:
             ]
         return inner
 
-    def _inside(self, node: Node, held: Mapping[str, Any]) -> "Evaluation":
+    def _inside(self, node: Node, held: Mapping[str, Any]) -> Evaluation:
         inner = self.changed(held=held)
         inner._within = self._within | {node.value}
         return inner

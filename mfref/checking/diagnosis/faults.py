@@ -82,7 +82,7 @@ class Account:
 
     def but(
         self, added: Iterable[Fault] = (), dropped: Iterable[Fault] = (), numbers: Mapping[Node, Any] = {}
-    ) -> "Account":
+    ) -> Account:
         dropped = set(dropped)
         kept = [fault for fault in self.faults if fault not in dropped]
         return Account(self.reference, [*kept, *added], {**self.numbers, **numbers})

@@ -85,7 +85,7 @@ def _changes(standing: Standing, sample: Sample, account: Account) -> Iterator[F
                 found.append((left, name, unit, basis, amounts))
     for left, name, unit, basis, amounts in sorted(found, key=lambda each: each[0])[:_MOST_TRIED]:
         if left * _LEAST_GAIN < np.linalg.norm(residuals):
-            series = total(*map(product, map(unknown, amounts), basis.functions))
+            series = total(*map(product, map(unknown, amounts), basis.functions, strict=True))
             how = "a factor" if unit is trees[name] else "an amount"
             yield _change(
                 name, trees[name], unit, series, f"it is off by {how} that depends on {listed(basis.by)} alone"

@@ -31,13 +31,13 @@ class Effects(NamedTuple):
     def distinct(self) -> Rows:
         """The cheapest of each kind that does anything."""
         lengths = np.linalg.norm(self.rows, axis=1)
-        marks = self.rows @ np.random.default_rng(0).normal(size=self.rows.shape[1]) / (lengths + 1e-300)
+        marks = self.rows @ np.random.default_rng(0).normal(size=self.rows.shape[1:]) / (lengths + 1e-300)
         marks = np.where(self.free, 1j * np.round(abs(marks), 4), np.round(marks + 1e2 * np.log(lengths + 1e-300), 6))
         order = np.argsort(self.costs, kind="stable")
         order = order[(lengths > np.where(self.free, 1e-6, 0.3))[order]]
         return order[np.sort(np.unique(marks[order], return_index=True)[1])]
 
-    def taken(self, indices: Rows) -> "Effects":
+    def taken(self, indices: Rows) -> Effects:
         return Effects(self.rows[indices], self.costs[indices], self.free[indices])
 
 

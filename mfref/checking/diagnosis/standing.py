@@ -81,7 +81,9 @@ class Standing:
         chosen = spread(rows, count - count // 4) | spread(self.closed[name], count // 4)
         chosen |= spread(self.wrong(account, name, every), count // 6)
         return Sample(
-            self.case, {name: chosen | spread(every & ~chosen, max(count - chosen.sum(), 0))}, tolerance or self.allowed
+            self.case,
+            {name: chosen | spread(every & ~chosen, max(count - int(chosen.sum()), 0))},
+            tolerance or self.allowed,
         )
 
     def close(self, name: str, rows: Mask) -> None:
@@ -147,7 +149,7 @@ class Standing:
         for name, rows in self.closed.items():
             if name == but or not rows.any():
                 continue
-            known = self._harmless.setdefault((name, rows.sum()), set())
+            known = self._harmless.setdefault((name, int(rows.sum())), set())
             reached = {None, *upstream(self.account.trees, [result(name)])}
             harmful = self._harmful[name]
             if new := [

@@ -25,7 +25,7 @@ class Node:
     root (the term that makes the first argument 0, sought from the second), computed (a function of the evaluation).
     """
 
-    def __init__(self, op: str, args: tuple["Node", ...] = (), value: Any = None) -> None:
+    def __init__(self, op: str, args: tuple[Node, ...] = (), value: Any = None) -> None:
         self.op, self.args, self.value = op, args, value
         self.uses: frozenset[Any] = args[0].uses if args else _NOTHING
         """The names of its symbols, and its unknowns."""
@@ -43,7 +43,7 @@ class Node:
         return np.float64(self.value)
 
     @cached_property
-    def inside(self) -> frozenset["Node"]:
+    def inside(self) -> frozenset[Node]:
         return frozenset(self.parts())
 
     @cached_property
@@ -51,16 +51,16 @@ class Node:
         """Equal for parts that read alike."""
         return (self.op, self.value, *(argument.shape for argument in self.args))
 
-    def parts(self) -> Iterator["Node"]:
+    def parts(self) -> Iterator[Node]:
         """Itself and all within it, except what is evaluated under other conditions."""
         yield self
         for argument in () if self.op in ("again", "root") else self.args:
             yield from argument.parts()
 
-    def with_args(self, args: tuple["Node", ...]) -> "Node":
+    def with_args(self, args: tuple[Node, ...]) -> Node:
         return self if args == self.args else Node(self.op, args, self.value)
 
-    def replaced(self, others: Mapping["Node", "Node"]) -> "Node":
+    def replaced(self, others: Mapping[Node, Node]) -> Node:
         return others.get(self) or self.with_args(tuple(argument.replaced(others) for argument in self.args))
 
 

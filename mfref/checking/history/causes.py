@@ -88,7 +88,7 @@ class Account:
     reading: Reading
     among: Mask
     causes: tuple[Cause, ...] = ()
-    others: tuple["Account", ...] = ()
+    others: tuple[Account, ...] = ()
     """With another last cause, and as good."""
 
     @cached_property
@@ -144,7 +144,7 @@ class Account:
         results = self.replay.run(self.settings, self.reading)
         return bool(np.all((abs(results - self.replay.observed) <= self.strict)[self.among]))
 
-    def having(self, causes: Sequence[Cause], others: Sequence["Account"] = ()) -> "Account":
+    def having(self, causes: Sequence[Cause], others: Sequence[Account] = ()) -> Account:
         return Account(self.replay, self.reading, self.among, tuple(causes), tuple(others))
 
     def findings(self) -> Iterator[Finding]:

@@ -184,7 +184,7 @@ def _usable(evidence: Evidence) -> Evidence:
     if "My" in outputs:  # programs taper it as the wheel locks, each at a speed of its own
         outputs["My"][(1 + inputs.get("kappa", 0)) * inputs.get("Vx", 20 * ones) < _LOCKING] = np.nan
     rolling = (inputs.get("Fz", ones) != 0) & (inputs.get("mu", ones) > 0) & (inputs.get("Vx", ones) > 0)
-    rows = rolling & ~np.all(np.isnan(list(outputs.values())), axis=0)
+    rows = rolling & ~np.isnan(np.stack(list(outputs.values()))).all(axis=0)
     return replace(evidence, outputs=outputs).taken(
         rows, [name for name in outputs if np.isfinite(outputs[name][rows]).any()]
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import radians
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from mfref.models.common import INPUTS, SLIPS, USUAL_LOAD
 from mfref.models.curves import CURVE_OF
 
 Run = Callable[[Points], Points]
-_Found = TypeVar("_Found")
 
 TINY_SLIP = 1e-10
 SMALL_SLIP = radians(3.5)
@@ -141,11 +140,11 @@ class Behaviour:
         given = self.inputs.get("Fz", np.ones(len(self)))
         return np.where(given * np.sum(np.sign(given)) < 0, 0.0, abs(self.held.get("Fz", given)))
 
-    def remembered(self, study: Callable[["Behaviour"], _Found]) -> _Found:
+    def remembered[Found](self, study: Callable[[Behaviour], Found]) -> Found:
         """The laws of several outputs share one run."""
         if study not in self._memory:
             self._memory[study] = study(self)
-        return cast(_Found, self._memory[study])
+        return cast(Found, self._memory[study])
 
     def known(self, output: str) -> Mask:
         return np.isfinite(self.outputs[output])

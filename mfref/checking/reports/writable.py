@@ -6,6 +6,7 @@ from mfref.checking.report import Report
 from mfref.checking.reports import data, junit, text
 from mfref.formats.files import PathLike, write_text
 from mfref.notebook import html_text
+lazy from mfref.checking.reports import html  # matplotlib is slow to import
 
 
 class WritableReport(Report):
@@ -24,6 +25,4 @@ class WritableReport(Report):
 
     def write_html(self, path: PathLike) -> None:
         """One self-contained page with the verdict, findings, curves and an error map."""
-        from mfref.checking.reports import html  # matplotlib is slow to import
-
         write_text(path, html.render(self))

@@ -9,11 +9,12 @@ import pickle
 import sys
 from contextlib import suppress
 
+lazy from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+lazy from scipy.io import loadmat
+
 
 def sheets(data: bytes) -> dict[str, list[list[object]] | None]:
     """The rows of each worksheet by its title, or None if it is hidden."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     found: dict[str, list[list[object]] | None] = {}
     for sheet in book.sheets_metadata:
@@ -28,8 +29,6 @@ def sheets(data: bytes) -> dict[str, list[list[object]] | None]:
 
 
 def variables(data: bytes) -> dict[str, object]:
-    from scipy.io import loadmat
-
     return loadmat(io.BytesIO(data), simplify_cells=True)
 
 

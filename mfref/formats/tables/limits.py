@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 from warnings import catch_warnings
 
 from mfref.errors import FileError, MfrefError
@@ -22,8 +21,6 @@ SHEET_CELLS = 50_000_000
 LINE_LENGTH = 1_000_000
 UNPACKING_SECONDS = 20
 
-T = TypeVar("T")
-
 
 def enforce(count: int, limit: int, what: str, where: str) -> None:
     if count > limit:
@@ -36,7 +33,7 @@ def unpacking(name: str, kind: str) -> Iterator[None]:
     try:
         with catch_warnings(action="ignore"):
             yield
-    except (MfrefError, KeyboardInterrupt, SystemExit):
+    except MfrefError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:
         raise FileError(
@@ -44,7 +41,7 @@ def unpacking(name: str, kind: str) -> Iterator[None]:
         ) from error
 
 
-def isolated(function: Callable[[bytes], T], data: bytes, unpacked_size: int) -> T:
+def isolated[T](function: Callable[[bytes], T], data: bytes, unpacked_size: int) -> T:
     """Calls a function of `binary` in a process of its own, with bounded time and memory."""
     # Each byte may become part of a Python object, and a slow machine unpacks a megabyte a second.
     memory, seconds = 1_000_000_000 + 100 * unpacked_size, UNPACKING_SECONDS + unpacked_size // 1_000_000

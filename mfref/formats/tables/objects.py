@@ -70,7 +70,7 @@ def block_of_arrays(
             raise UsageError(f"In {name}, {texts[index]} does not have a value for each row.") from None
         try:
             return values.astype(float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return values.astype(str)
 
     channels = [

@@ -21,7 +21,7 @@ class Note(str):
 
     kind: str
 
-    def __new__(cls, text: str, kind: str = "") -> "Note":
+    def __new__(cls, text: str, kind: str = "") -> Note:
         note = super().__new__(cls, text)
         note.kind = kind
         return note
@@ -112,7 +112,7 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
-    def cut(self, rows: Mask) -> "Table":
+    def cut(self, rows: Mask) -> Table:
         kept = np.flatnonzero(rows) if self.kept is None else self.kept[rows]
         return replace(self, columns={name: values[rows] for name, values in self.columns.items()}, kept=kept)
 
