@@ -91,9 +91,11 @@ class Findings:
         effect, nature = max(effects.values(), default=0.0), told.nature
         if nature == "negligible" and effect > _HARMLESS_GUARD:
             nature = "fault"
-        rivals, unlikely = self._equivalents(faults[0], told) if len(faults) == 1 and told.kind != "axes" else ([], [])
+        is_stray_sign = told.kind == "axes" and nature == "fault"
+        has_equivalents = len(faults) == 1 and (is_stray_sign or told.kind != "axes")
+        rivals, unlikely = self._equivalents(faults[0], told) if has_equivalents else ([], [])
         terms = told.terms
-        if told.kind in ("equation", "coefficient"):
+        if told.kind in ("equation", "coefficient") or is_stray_sign:
             terms = [
                 *terms[:2],
                 *(each.terms[0] for each in rivals[:1]),
@@ -103,7 +105,7 @@ class Findings:
             ]
         shown, message = {each.equation for each in (told, *rivals)}, told.message
         others = _first([each.equation for each in unlikely if each.equation not in shown])
-        if others and nature == "fault" and told.kind not in KINDS:
+        if others and nature == "fault" and (is_stray_sign or told.kind not in KINDS):
             message += f"\nLess likely, but equivalent at these points, is a change of {' or '.join(others)}."
         first = Finding(told.kind, _first(terms), message, told.values, False, tuple(effects), effect, nature)
         alternatives = [
@@ -124,8 +126,9 @@ class Findings:
         rivals, unlikely = list[Told](), list[Told]()
         for move in self.search.equivalents.get(fault, ()):
             other = Teller(self.case, self.account.but(*move)).told(move.added[0])
-            if other.terms[0] != told.terms[0] and (other.kind == told.kind or other.equation != told.equation):
-                (rivals if move.added[0].cost <= fault.cost + _AS_LIKELY else unlikely).append(other)
+            if other.terms[0] != told.terms[0]:
+                is_elsewhere = other.kind == told.kind or other.equation != told.equation
+                (rivals if is_elsewhere and move.added[0].cost <= fault.cost + _AS_LIKELY else unlikely).append(other)
         # One for each equation comes first, since the reader will look at the whole of it.
         firsts = {each.equation: each for each in [told, *rivals][::-1]}.values()
         rivals.sort(key=lambda each: each not in firsts)

@@ -6,14 +6,28 @@ from functools import cache, cached_property, lru_cache
 
 from sympy import Expr
 
-from mfref.checking.diagnosis.trees import Node, again, from_sympy, shared, tidied, upstream, users
+from mfref.checking.diagnosis.trees import (
+    Node,
+    again,
+    from_sympy,
+    number,
+    shared,
+    symbol,
+    tidied,
+    total,
+    upstream,
+    users,
+)
 from mfref.models.common import INPUTS
+from mfref.models.mf.state import dpi
 from mfref.models.version import Version
 from mfref.symbolic import Again, Coefficient, Equation, Hook, Implicit, Named, as_written
 from mfref.tyre.setup import Setup
 from mfref.units.text import si_factor
 
 _SOURCE_UNITS = {"Fz": "kN", "kappa": "%", "alpha": "deg", "gamma": "deg"}
+# Code has p / NOMPRES for this, so a wrong dpi leaves it alone.
+_PRESSURE_RATIO = total(number(1), symbol(dpi.name)).shape
 
 
 def result(name: str) -> str:
@@ -103,6 +117,8 @@ def _terms(version: Version, variants: tuple[str, ...]) -> dict[Named, Node]:
     found: dict[Named, Node] = {}
     for name in upstream({name: trees[term] for name, term in terms.items()}, terms):
         term, tree = terms[name], trees[terms[name]]
+        if ratios := [part.args[1] for part in tree.parts() if part.shape == _PRESSURE_RATIO]:
+            tree = tree.replaced(dict.fromkeys(ratios, trees[dpi]))
         found[term] = tree = _without(term, tree, tuple((used, idle[used].shape) for used in tree.uses & idle.keys()))
         if isinstance(term, Hook) and not tree.args and term not in _switched(version):
             idle[name] = tree
