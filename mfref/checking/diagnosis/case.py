@@ -102,7 +102,6 @@ class Case:
             for miss, name in zip(misses, self.outputs, strict=True):
                 error = np.nan_to_num(abs(values[result(name)] - self.observed[name][rows]), nan=HOPELESS)
                 miss[rows] = self.usable[name][rows] * error / self.near[name][rows]
-            values.forget()
         return np.argpartition(-misses, count, axis=1)[:, :count].ravel()
 
 

@@ -72,9 +72,7 @@ class _Trials:
     def residuals(self, sample: Sample, values: Evaluation, shape: tuple[int, ...]) -> Array:
         held = {node: value for group in self.groups for fault in group for node, value in fault.nudged.items()}
         tried = values.changed({self.name: Node("computed", value=partial(self.values, shape=shape))}, held)
-        found = sample.residuals(tried)
-        tried.forget()
-        return found
+        return sample.residuals(tried)
 
     def values(self, values: Evaluation, shape: tuple[int, ...]) -> Array:
         """`shape` is that of the term's values without these faults."""

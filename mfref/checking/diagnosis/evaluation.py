@@ -1,6 +1,8 @@
 """The values of trees at some points. Whatever a change does not reach is taken from an earlier evaluation."""
 
+import weakref
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +18,15 @@ _PENDING = np.float64(np.nan)
 _FUNCTIONS = FUNCTIONS | {"Pow": lambda base, exponent: base ** (exponent if exponent.ndim else float(exponent))}
 
 
+@dataclass
+class _Users:
+    trees: Mapping[str, Node]
+
+    @cached_property
+    def of(self) -> dict[Any, set[str]]:
+        return users(self.trees)
+
+
 class Evaluation:
     """Values may have further axes in front, one entry for each of many trials.
 
@@ -28,7 +39,7 @@ class Evaluation:
         self._symbols, self._nodes = dict(held), dict[Node, Any]()
         self._sources: list[tuple[Evaluation, set[Any]]] = []
         """Earlier evaluations, each with the symbols and unknowns that may differ from it."""
-        self._first = self
+        self._first_users = _Users(trees)
         self._new: dict[str, Node] = {}
         """The trees that the first evaluation does not have."""
         self._within: frozenset[Hashable] = frozenset()
@@ -38,26 +49,17 @@ class Evaluation:
     def changed(self, trees: Mapping[str, Node] | None = None, held: Mapping[Any, Any] | None = None) -> Evaluation:
         trees, held = trees or {}, held or {}
         other = Evaluation({**self.trees, **trees} if trees else self.trees, self.given, {**self.held, **held})
-        other._first, other._new = self._first, {**self._new, **trees}
+        other._first_users, other._new = self._first_users, {**self._new, **trees}
         other._sources = [(self, other._reached([*trees, *held]))]
         return other
 
     def _reached(self, changed: Iterable[Any]) -> set[Any]:
         """These symbols and unknowns, and all that depends on them."""
-        users, found = self._first._users, {ANYTHING, *changed}
+        users, found = self._first_users.of, {ANYTHING, *changed}
         found = found.union(*(users[name] for name in found & users.keys()))
         while new := [name for name, tree in self._new.items() if name not in found and found & tree.uses]:
             found = found.union(new, *(users.get(name, ()) for name in new))
         return found
-
-    @cached_property
-    def _users(self) -> dict[Any, set[str]]:
-        return users(self.trees)
-
-    def forget(self) -> None:
-        """Frees its arrays now. It and its repeats refer to each other, so they would wait for the collector."""
-        for values in (self._repeats, self._symbols, self._nodes):
-            values.clear()
 
     def __getitem__(self, name: Any) -> Any:
         if (value := self._symbols.get(name)) is None:
@@ -123,6 +125,8 @@ class Evaluation:
     def _inside(self, node: Node, held: Mapping[str, Any]) -> Evaluation:
         inner = self.changed(held=held)
         inner._within = self._within | {node.value}
+        # Or they would refer to each other, and gigabytes of arrays would wait for the collector.
+        inner._sources = [(weakref.proxy(source), differing) for source, differing in inner._sources]
         return inner
 
     def _root(self, node: Node) -> Any:
