@@ -13,6 +13,7 @@ from mfref.checking.domain import Domain
 from mfref.checking.region import region
 from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
+from mfref.words import listed
 lazy from mfref.checking import diagnosis as search  # a candidate that passes needs none of it
 lazy from mfref.checking.identifying import other_identity  # it imports this module
 
@@ -188,7 +189,11 @@ def not_finite(trial: Trial) -> Iterator[Finding]:
             else:
                 kinds = "blank, NaN or infinite"
             error = trial.errors.get(index)
-            what = f"The candidate raises {error.text}" if error else f"{', '.join(names)} is {kinds}"
+            what = (
+                f"The candidate raises {error.text}"
+                if error
+                else f"{listed(names)} {'are' if names[1:] else 'is'} {kinds}"
+            )
             point = point_of(inputs, index)
             message = f"{what} {region(inputs, rows, among)}, for instance at {described(point)}."
             kind = "crash" if error and not error.is_arithmetic else "not-finite"

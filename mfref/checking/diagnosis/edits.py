@@ -192,7 +192,8 @@ class Editor:
                 elif other in self.tree.uses:
                     yield other, 2.6
             elif stranger.si == own.si or other in self.tree.uses or other in INPUTS or _related(name, other):
-                yield other, 2.3 - 0.4 * _related(name, other) + 0.1 * (stranger.si != own.si)
+                is_odd = stranger.si != own.si or isinstance(stranger, Hook)  # most code has no variable for a hook
+                yield other, 2.3 - 0.4 * _related(name, other) + 0.1 * is_odd
 
     def _of_a_symbol(self, part: Node) -> Iterator[Edit]:
         if self.graph.symbols[part.value].si in ("rad", "1"):

@@ -161,6 +161,7 @@ class Search(Standing):
             left = np.max(abs(self.case.errors(self.account)[name] / self.case.scale[name])[rows])
             self.allowed[name] = np.maximum(self.allowed[name], 2 * left * self.case.scale[name])
         self.close(name, rows)
+        simplest.hoist(self, name)
         for fault in self.account.faults:
             if fault not in before.faults and fault.kind != narrowing.KIND:
                 simplest.simplify(self, fault, name)

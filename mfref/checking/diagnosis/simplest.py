@@ -1,5 +1,6 @@
 """Of the accounts that reproduce the same values, the one that somebody most likely typed."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -11,6 +12,8 @@ from mfref.checking.diagnosis.standing import Move, Standing, misfit
 
 _ROWS = 40
 _MOST_TRIED, _MOST_EQUIVALENTS = 16, 12
+# Of the faults below a term, so many may be in their own right. Two in one equation are left to `simplify`.
+_MOST_SPARED, _FEWEST_HOISTED = 1, 3
 # In `misfit`, a fit that is nearly three times worse.
 _AS_GOOD = 1.5
 # A fault that costs this much more than another is not worth naming as its equivalent.
@@ -51,6 +54,23 @@ def simplify(standing: Standing, fault: Fault, name: str, replaced: Sequence[Fau
     ]
     if best not in (fault, *replaced):  # each is judged at its own points, so two can each seem the better
         simplify(standing, best, name, [fault, *replaced])
+
+
+def hoist(standing: Standing, name: str) -> None:
+    """One fault in a term that many equations use, such as dfz, can do the work of one fault in each of them."""
+    account, trees = standing.account, standing.account.graph.trees
+    below: dict[str, list[Fault]] = {}
+    for fault in standing.loose(account):
+        for used in sorted({used for host in _hosts(account, fault) for used in trees[host].uses} & trees.keys()):
+            below.setdefault(used, []).append(fault)
+    for term, faults in sorted(below.items(), key=lambda item: -len(item[1])):
+        counts = range(len(faults), max(len(faults) - _MOST_SPARED - 1, _FEWEST_HOISTED - 1), -1)
+        for old in (old for count in counts for old in itertools.combinations(faults, count)):
+            sample = standing.sample(name, standing.closed[name], account.but(dropped=old), _ROWS)
+            found = _replacements(standing, sample, old, standing.catalogue.of_symbol(account.graph, term))
+            if better := [each for _, each in found if each.cost < account.cost]:
+                standing.account = min(better, key=lambda each: standing.unlikeliness(sample, each))
+                return
 
 
 def _hosts(account: Account, fault: Fault) -> set[str]:
