@@ -42,7 +42,7 @@ def scores_of(tyre: SiTyre, rows: Samples, tables: Sequence[str]) -> Iterator[Sc
     def score(chosen: slice | Mask, load: float | None = None, table: str | None = None) -> Score:
         measured: Array = rows.measured[chosen]
         rmse = rms(errors[chosen])
-        r2 = 1 - rmse**2 / float(measured.var()) if np.ptp(measured) else None
+        r2 = 1 - rmse**2 / variance if np.ptp(measured) and (variance := float(measured.var())) else None
         return Score(rows.output, load, table, len(measured), rmse, tyre.symbol(rows.output).si, r2)
 
     yield score(slice(None))

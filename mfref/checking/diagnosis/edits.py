@@ -157,6 +157,9 @@ class Editor:
         if key:
             by = ("dfz", "Fz", "gamma") if part.value in self.graph.given or self.values[part.value] else ()
             yield from (typed(product(symbol(other), part), 2.4) for other in by if other in self.graph.trees)
+            if by and self.graph.version.angles and "Fz" in self.tree.uses:  # code multiplies a polynomial out
+                loads = (power(symbol("Fz"), exponent) for exponent in (-1, -2, -3, -4, 2))
+                yield from (typed(product(part, load), 2.3, "a power of the load is wrong") for load in loads)
             if key.one_sided:
                 signs = (name for name in _SIGNED if name in self.graph.given)
                 yield from (Edit(product(call("sgn", symbol(name)), part), 2.3) for name in signs)

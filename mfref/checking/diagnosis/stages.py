@@ -31,7 +31,7 @@ def stages(case: Case) -> list[Stage]:
 
 
 def _of_output(case: Case, name: str) -> Iterator[Stage]:
-    """Too few rows for a stage of their own go with the next."""
+    """Too few rows for a stage of their own go with the next. So do zeros alone, which any lost factor would give."""
     other_slip = CURVE_OF.get(name, Y).other_slip.name
     cells = [
         (slipping & leaning, f"{slip_words} {camber_words}".strip())
@@ -41,12 +41,13 @@ def _of_output(case: Case, name: str) -> Iterator[Stage]:
     sparse = np.array([False, *(probe.is_sparse for probe in case.probes)])[case.set_of]
     if sparse.any():
         cells = [(cell & sets, words) for cell, words in cells for sets in (sparse, ~sparse)]
-    waiting = np.zeros_like(case.usable[name])
+    waiting, is_telling = np.zeros_like(case.usable[name]), abs(case.observed[name]) > case.tolerance[name]
     for level, (cell, words) in enumerate(cells):
         rows = waiting | (cell & case.usable[name])
-        if rows.sum() >= (_FEWEST_ROWS if level < len(cells) - 1 else 1):
+        is_enough = rows.sum() >= _FEWEST_ROWS and np.any(rows & is_telling)
+        if is_enough or (level == len(cells) - 1 and rows.any()):
             yield Stage(name, rows, "" if waiting.any() else words, level)
-        waiting = rows & (rows.sum() < _FEWEST_ROWS)
+        waiting = rows & (not is_enough)
 
 
 def _halves(case: Case, name: str, at_zero: str, elsewhere: str) -> list[tuple[Mask, str]]:
