@@ -1,5 +1,6 @@
 """What a report says of several deviations at once: each cause, its weight and nature, and what is left."""
 
+import gc
 import shlex
 
 import handwritten
@@ -12,11 +13,13 @@ from support import DATA, needs_shared
 
 import mfref
 from mfref.checking.diagnosis.catalogue import Catalogue
+from mfref.checking.diagnosis.evaluation import Evaluation
 
 pytestmark = pytest.mark.filterwarnings("ignore::mfref.RangeWarning")
 
 CASES = DATA / "cases"
 UNSCALED_TRAIL = ("cos_alpha * k.LFZO", "cos_alpha")
+WHOLE_PRESSURE = ("dpi = (p - k.NOMPRES) / k.NOMPRES", "dpi = p / k.NOMPRES")
 SCALED_ARM = ("k.SSZ2 * Fy / Fz0 ", "k.SSZ2 * Fy / Fz0_scaled ")
 
 
@@ -287,9 +290,15 @@ def test_a_factor_that_is_left_out_is_not_told_as_a_symbol_that_equals_one(tmp_p
 
 @pytest.mark.slow
 def test_a_division_by_zero_is_no_effect():
-    fault = edited("dpi = (p - k.NOMPRES) / k.NOMPRES", "dpi = p / k.NOMPRES")
+    fault = edited(*WHOLE_PRESSURE, "k.PPMX1 * dpi", "k.PPMX1 / dpi")
     report = mfref.check(fault.function, fault.tyre, signature=fault.signature)
+    assert named(report) >= {"dpi", "Mx"}
     assert 0.5 < max(each.effect for each in report.findings) < 1e3
+
+
+@pytest.mark.slow
+def test_a_wrong_dpi_gives_my_no_finding_of_its_own(tmp_path):
+    assert [each.terms[0] for each in causes(checked(edited(*WHOLE_PRESSURE), tmp_path))] == ["dpi"]
 
 
 @pytest.mark.slow
@@ -306,10 +315,74 @@ def test_the_search_ends_where_many_faults_are_equivalent(tmp_path):
         ("bakker", "Cz = k.c0", "Cz = k.c0 * (1 + 0.1 * sin(Fz / 5))", "Cz"),
         ("mf61", "k.SSZ4 * dfz", "k.SSZ4 * Fz0", "s"),
         ("mf61", "Dy = muy * Fz", "Dy = muy * 3300", "Dy"),
+        ("bakker", "k.c4 * Fz)", "k.c4)", "Kza"),
+        ("bakker", "(1 - k.a12 * abs(gamma))", "(k.a12 * abs(gamma))", "Kya"),
     ],
-    ids=["a shape factor that varies", "a neighbour in other units", "a fixed load"],
+    ids=["a shape factor that varies", "a neighbour in other units", "a fixed load", "a power of load", "zeros"],
 )
 def test_a_term_that_depends_on_the_wrong_thing_is_named(function, old, new, term, tmp_path):
     (cause,) = causes(checked(planted("edited", function, "", "", old, new), tmp_path))
     assert (cause.kind, cause.terms[0]) == ("equation", term)
-    assert function == "bakker" or "in no way" not in cause.message
+    assert term == "Cz" or "in no way" not in cause.message
+
+
+@pytest.mark.slow
+def test_a_fault_in_a_shared_term_is_not_told_once_for_each_of_its_users(tmp_path):
+    fault = edited("(Fz - Fz0_scaled) /", "(Fz0_scaled - Fz) /", "Dy = muy * Fz", "Dy = Fz")
+    assert len(found := causes(report := checked(fault, tmp_path))) == 2, found
+    assert named(report) >= {"dfz", "Dy"}
+
+
+@pytest.mark.slow
+def test_of_two_equivalents_the_one_that_spares_a_later_output_is_taken(tmp_path):
+    fault = edited("R0 * k.LMX", "R0 * 0.1 * k.LMX", "Fz * k.LMX", "Fz * 0.1 * k.LMX", "* k.LMY", "* -k.LMY")
+    assert [each.outputs for each in causes(checked(fault, tmp_path))] == [("My",), ("Mx",)]
+
+
+@pytest.mark.slow
+def test_a_stray_sign_may_as_well_be_in_an_equation(tmp_path):
+    first = checked(edited("* k.LMY", "* -k.LMY"), tmp_path).findings[0]
+    assert first.kind == "axes"
+    assert {"My", "My_rolling"} <= set(first.terms)
+
+
+@pytest.mark.slow
+def test_unlikely_changes_that_only_mimic_one_stage_are_not_stated(tmp_path):
+    edits = ("By = Kya / (Cy *", "By = Kya / (Dy *", "(By * alpha_y - arctan(By * alpha_y))", "(By * alpha_y)")
+    report = checked(planted("edited", "bakker", "", "", *edits), tmp_path)
+    stated = [each for each in causes(report) if each.kind != "unexplained"]
+    assert report.findings
+    assert all({"By", "Fy0"} & set(each.terms) for each in stated), stated
+
+
+@pytest.mark.slow
+def test_many_wrong_numbers_are_stated_once_a_later_stage_bears_them_out(tmp_path):
+    keys = {"PDY2": 1.13, "PEY1": 0.87, "PKY2": 1.07, "PHY1": 1.3, "PDY3": 1.21}
+    fault = edited(*(text for key, factor in keys.items() for text in (f"k.{key} ", f"{factor} * k.{key} ")))
+    assert {each.terms[0] for each in causes(checked(fault, tmp_path))} == keys.keys()
+
+
+@pytest.mark.slow
+def test_a_floor_under_a_weight_is_named_beside_a_missing_part(tmp_path):
+    fault = edited("    Fy = Gyk * Fy0 + SVyk", "    Gyk = np.maximum(Gyk, 0.55)\n    Fy = Gyk * Fy0")
+    report = checked(fault, tmp_path)
+    assert [each.kind == "unexplained" for each in causes(report)] == [False, False]
+    assert any(each.terms[0] == "Gyk" and "0.55)" in each.message for each in report.findings)
+
+
+@pytest.mark.slow
+def test_a_force_with_the_sets_own_numbers_spares_the_fits_of_other_forms(tmp_path, monkeypatch):
+    monkeypatch.setattr("mfref.checking.verdict.other_identity", lambda *_: pytest.fail("other forms are fitted"))
+    edits = ("k.a0", "2 * k.a0", "k.b0", "0.5 * k.b0", "Mz = Gyk * Mz0", "Mz = Gyk * Mz0 + sin(40 * Fz * alpha)")
+    report = checked(planted("edited", "bakker", "", "", *edits), tmp_path)
+    assert sorted(each.kind for each in causes(report)) == ["coefficient", "coefficient", "unexplained"]
+
+
+def test_the_arrays_of_an_evaluation_do_not_wait_for_the_collector(tmp_path):
+    gc.collect()
+    gc.disable()
+    try:
+        checked(edited("k.QDZ2 * dfz", "k.QDZ2"), tmp_path)
+        assert sum(type(each) is Evaluation for each in gc.get_objects()) < 200
+    finally:
+        gc.enable()

@@ -110,7 +110,8 @@ def long_sweep(**options):
 @posix
 @pytest.mark.parametrize(("how", "status"), [("closed pipe", 141), ("ctrl-c", 130)])
 def test_being_cut_short_leaves_no_traceback(how, status):
-    with long_sweep() as process:
+    # A test run in the background ignores Ctrl-C, and the command would inherit that.
+    with long_sweep(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         process.stdout.readline()
         if how == "ctrl-c":
             process.send_signal(signal.SIGINT)

@@ -198,3 +198,10 @@ def test_the_command_refuses_bad_input(run, line, message):
     done = run(line)
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+def test_values_whose_variance_underflows_have_no_r2():
+    alpha = np.linspace(-10, 10, 41)
+    data = {"Fz": Q(4 + 0 * alpha, "kN"), "alpha": Q(alpha, "deg"), "Fy": Q(-1e3 * np.tanh(alpha / 4), "N")}
+    faint = {"Fz": Q(2 + 0 * alpha, "kN"), "alpha": Q(alpha, "deg"), "Fy": Q(-1e-170 * alpha, "N")}
+    assert [score.r2 is None for score in mfref.fit([data, faint], "bakker1987").scores if score.load] == [True, False]

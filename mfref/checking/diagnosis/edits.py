@@ -80,7 +80,8 @@ class Editor:
             if len(parts) > 1:  # code computes it once
                 yield from self._faults(parts, [*self._edits(parts[0]), *self._clamps(parts[0])])
                 for within in self._within_calls(parts):
-                    yield from self._faults(within, self._edits(parts[0]))
+                    edits = (edit._replace(cost=edit.cost + 0.4) for edit in self._edits(parts[0]))
+                    yield from self._faults(within, edits)
         for function in (part for part in self._editable(self.tree) if part.op in ("sin", "cos")):
             yield from self._faults(function.args, self._clamps(*function.args)) if function.args[0].args else ()
         yield from self._faults([self.tree], self._of_the_whole())
@@ -139,7 +140,8 @@ class Editor:
         key = self.graph.symbols[part.value] if self.graph.is_coefficient(part) else None
         scales = getattr(key, "neutral", None) == 1
         yield Edit(negated(part), 1.5 + 0.1 * bool(part.args) + scales, "a sign is reversed")
-        yield Edit(number(0), 1.4 + 0.1 * bool(part.args) + scales, "a part is left out")
+        is_exponent = any(each.op == "Pow" and each.args[1] is part for each in self.tree.inside)
+        yield Edit(number(0), 1.4 + 0.1 * bool(part.args) + (scales or is_exponent), "a part is left out")
         yield typed(number(1), 1.1 if scales else 1.7, "a factor is left out")
         yield Edit(product(unknown(1), part), FITTED + 0.3 + 0.2 * scales, nudge=NUDGE)
         if part.op == "number":

@@ -127,10 +127,11 @@ class _Scan:
         for fault in (self.faults[guessed[index]] for index in np.argsort(left)):
             best.setdefault((fault.term, fault.why), fault)
         yield from (self.account.but([fault]) for fault in list(best.values())[:_GUESSES])
-        # One that came near shows the place, where another shape may be exact.
+        # One that came near shows the place, where another shape may be exact, or one round the whole term.
         for old in (fault for fault in self.new if fault.is_guess and fault.kind == "equation"):
-            rivals = (self.faults[index] for index in guessed if self.faults[index].old_parts == old.old_parts)
-            yield from (self.account.but([fault], [old]) for fault in rivals)
+            rivals = (self.faults[index] for index in guessed if self.faults[index].term == old.term)
+            places = old.old_parts, [self.account.graph.trees.get(old.term or "")]
+            yield from (self.account.but([fault], [old]) for fault in rivals if fault.old_parts in places)
 
     def pairs(self) -> Iterator[Account]:
         """Gross faults do not add up, and hide each other. So each pair of them is computed, at a few points."""

@@ -60,6 +60,8 @@ class Search(Standing):
             self._explain(stage)
             if stage.output in self.open and all(later.output != stage.output for later in every[count:]):
                 self._retry([each for each in every if each.output == stage.output])
+        for name in list(self.open):  # a moment may have shown a fault that a force has too
+            self._retry([each for each in every if each.output == name])
         self._drop_borrowed()
         simplest.drop_unneeded(self)
         simplest.gather_variants(self)
@@ -120,6 +122,7 @@ class Search(Standing):
                     self._explain(stage)
         if name in self.open:
             self.case.feed(name, self.account)
+            self._failed_from[name] = self.account
 
     def _explain(self, stage: Stage) -> None:
         name, case = stage.output, self.case
