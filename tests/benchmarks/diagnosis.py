@@ -16,7 +16,7 @@ from mutants import changes_an_output, count_named, is_named, mutant, several, t
 import mfref
 
 # Far from the seeds that the tests use, and from those on which the diagnosis was developed.
-FIRST_SEED = 15_000
+FIRST_SEED = 17_000
 MODELS = {"mf61": "MF 6.1", "bakker": "1987"}
 
 

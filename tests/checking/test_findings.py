@@ -229,6 +229,12 @@ def test_a_force_that_is_not_understood_gives_mz_no_false_cause(tmp_path):
         ("k.PDY3 * gamma**2", "k.PDY3 * abs(gamma)", "a size stands for a square"),
         ("arctan(k.QSX11 * load) * gamma", "arctan(k.QSX11 * load * gamma)", "a bracket is misplaced"),
         ("sin(theta(By, Cy, Ey, alpha_y))", "sin(np.clip(theta(By, Cy, Ey, alpha_y), -1.5, 1.5))", "min(1.5, "),
+        ("(2 / pi) * ", "", "a constant factor is left out"),
+        (
+            "theta(By, Cy, Ey, alpha_y)",
+            "Cy * arctan(By * alpha_y - Ey * (By * alpha - arctan(By * alpha)))",
+            "2 of its 3 places",
+        ),
     ],
 )
 def test_what_real_code_does_to_one_equation_is_put_in_words(old, new, words, tmp_path):

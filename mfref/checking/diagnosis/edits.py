@@ -79,8 +79,8 @@ class Editor:
                 yield from self._faults([part], self._edits(part))
             if len(parts) > 1:  # code computes it once
                 yield from self._faults(parts, [*self._edits(parts[0]), *self._clamps(parts[0])])
-                for within in self._within_calls(parts):
-                    edits = (edit._replace(cost=edit.cost + 0.4) for edit in self._edits(parts[0]))
+                for within, dearest in self._within_one_part(parts).items():
+                    edits = (x._replace(cost=x.cost + 0.4) for x in self._edits(parts[0]) if x.cost < dearest)
                     yield from self._faults(within, edits)
         for function in (part for part in self._editable(self.tree) if part.op in ("sin", "cos")):
             yield from self._faults(function.args, self._clamps(*function.args)) if function.args[0].args else ()
@@ -95,11 +95,15 @@ class Editor:
                 }
                 yield Fault("coefficient", 1.8, {self.name: places}, "change places")
 
-    def _within_calls(self, parts: Sequence[Node]) -> Iterator[Sequence[Node]]:
-        """Where an equation has the formula twice, code calls one function twice, and one call may be wrong."""
-        calls = (node for node in self.tree.parts() if node.op in ("sin", "cos"))
-        found = dict.fromkeys(tuple(part for part in parts if part in node.inside) for node in calls)
-        return (within for within in found if 1 < len(within) < len(parts))
+    def _within_one_part(self, parts: Sequence[Node]) -> dict[tuple[Node, ...], float]:
+        """One of two calls of the formula may be wrong in any way, and one bracket in ways that cost less than 2."""
+        found = {
+            tuple(part for part in parts if part in node.inside): dearest
+            for op, dearest in (("Add", 2.0), ("sin", math.inf), ("cos", math.inf))
+            for node in self.tree.parts()
+            if node.op == op
+        }
+        return {within: dearest for within, dearest in found.items() if 1 < len(within) < len(parts)}
 
     def _faults(self, places: Sequence[Node], edits: Iterable[Edit], why: str = "") -> Iterator[Fault]:
         # Where a part stands several times, people more often get all of them wrong than one.
@@ -332,6 +336,8 @@ class Editor:
                 yield Edit(Node(part.op, rest), 2.2, "a part is left out")
                 if part.op == "Add":
                     yield Edit(total(*rest, negated(total(*run))), 2.2, "a sign is reversed")
+        if part.op == "Mul" and 0 < len(varying := [each for each in part.args if each.uses]) < len(part.args) - 1:
+            yield Edit(product(*varying), 1.8, "a constant factor is left out")
         for one, others in _each_with_rest(part):
             if part.op == "Mul":
                 yield Edit(added(product(*others), one), 2.5)

@@ -92,7 +92,6 @@ class _Scan:
     """What every possible move would do from one account."""
 
     def __init__(self, standing: Standing, sample: Sample, account: Account, *, last_resorts: bool) -> None:
-        standing.scans += 1
         self.sample, self.account, (name,) = sample, account, sample.outputs
         self.new = standing.new(account)
         self.faults = faults = standing.possible(account, name, last_resorts=last_resorts)

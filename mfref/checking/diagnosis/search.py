@@ -28,7 +28,7 @@ _RESAMPLINGS = 3
 _GROSS = 0.02
 _ANOTHER_SET = 3
 # Faults that cost more than this together can mimic almost any curve.
-_FAR_FETCHED = 11.5
+_MIMICKING = 11.5
 _TWO_COMMON_MISTAKES = 2.0
 # A value that is wrong by so many tolerances is not matched by chance, even if it is the only one.
 _NO_CHANCE = 1e5
@@ -154,7 +154,7 @@ class Search(Standing):
         """A far-fetched account stays a lead until it also reproduces values that it was not made for."""
         unconfirmed = [fault for fault in self.new(account) if self._doubted.get(fault, stage) is stage or not is_exact]
         is_whole = is_exact and not self.wrong(account, stage.output, self.case.usable[stage.output]).any()
-        if is_whole or sum(fault.cost for fault in unconfirmed) < _FAR_FETCHED:
+        if is_whole or sum(fault.cost for fault in unconfirmed) < _MIMICKING:
             self.account = account
         elif is_exact:
             self._doubted = dict.fromkeys(unconfirmed, stage) | self._doubted

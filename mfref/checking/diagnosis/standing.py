@@ -42,7 +42,6 @@ class Standing:
         self.allowed = dict(case.tolerance)
         """How closely. It widens where a negligible difference has no cause."""
         self.equivalents: dict[Fault, list[Move]] = {}
-        self.scans = 0
         self.patience = _PATIENCE_WITH_SETS if case.probes else _PATIENCE
         """How many more faults may be tried before the search hurries. Unlike time, it is the same on every machine."""
         self._seen = dict(self.closed)

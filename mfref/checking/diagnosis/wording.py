@@ -183,7 +183,9 @@ class Teller:
         shown = next((part for part in holders if len(self._text(part)) <= _LINE), old)
         wrong, right = (self._text(each) for each in (shown.replaced(places), shown))
         if shown is old and len(wrong + right) < _LINE and old is not tree:
-            change = f"It has {wrong} for {right}{f', in all {len(places)} places' * (len(places) > 1)}."
+            count, alike = len(places), sum(part.shape == old.shape for part in tree.parts())
+            where = f", in {count} of its {alike} places" if count < alike else f", in all {count} places" * (count > 1)
+            change = f"It has {wrong} for {right}{where}."
         else:
             start = f"{name} = " if shown is tree else "... "
             change = f"It has\n    {start}{wrong}\ninstead of\n    {start}{right}"
