@@ -23,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def suite(
     candidate: object,
-    tyre: TyreLike | None = None,
+    tyre: "TyreLike | None" = None,  # noqa: UP037, since inspect.signature would evaluate it
     *,
     signature: str | None = None,
     known_failures: Mapping[str, str] | Iterable[str] = (),

@@ -66,7 +66,8 @@ def before_and_after(step: Step, unit: str) -> str:
     for (axes, error, title), colour in zip(sides, _COLOURS[1::-1], strict=True):
         axes.semilogy(_scaled(along, step.at[along][rows]), np.maximum(error[rows], least / 3), ".", color=colour, ms=3)
         axes.axhline(least, color="0.3", linestyle="--", linewidth=0.8)
-        axes.set_title(f"{title}: at most {error.max():.2g} {unit}", fontsize="medium", loc="left")
+        worst = float(f"{error.max():.2g}")  # so that it reads 270, and not 2.7e+02
+        axes.set_title(f"{title}: at most {worst:g} {unit}", fontsize="medium", loc="left")
         axes.set(xlabel=_label(along))
         axes.grid(alpha=0.3)
     figure.axes[0].set(ylabel=f"error of {step.output} [{unit}]")
