@@ -40,5 +40,10 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def roughly(number: float) -> str:
+    """To two digits, as 270 and not as 2.7e+02."""
+    return f"{float(f'{number:.2g}'):g}"
+
+
 def per_cent(share: float) -> str:
-    return f"{float(f'{100 * share:.2g}'):g} %"
+    return f"{roughly(100 * share)} %"

@@ -7,6 +7,9 @@ from mfref.arrays import Array, Points
 from mfref.checking.comparison import Comparison
 from mfref.checking.coverage import Coverage
 
+MANY_COEFFICIENTS = 3
+"""So many wrong ones may be those of another tyre."""
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -11,15 +11,13 @@ from mfref.checking.comparison import Comparison, Probe, described, point_of
 from mfref.checking.coverage import coverage
 from mfref.checking.domain import Domain
 from mfref.checking.region import region
-from mfref.checking.report import Agreement, Diagnosis, Finding, LawResult
+from mfref.checking.report import MANY_COEFFICIENTS, Agreement, Diagnosis, Finding, LawResult
 from mfref.checking.reports.writable import WritableReport
 from mfref.words import listed
 lazy from mfref.checking import diagnosis as search  # a candidate that passes needs none of it
 lazy from mfref.checking.identifying import other_identity  # it imports this module
 
 _MOST_LAW_FINDINGS = 3
-# More faults than this in one candidate may be another tyre's coefficients.
-_MANY_COEFFICIENTS = 3
 _TOO_COARSE = 0.01
 
 
@@ -102,7 +100,7 @@ def _as_another_tyre(comparison: Comparison, diagnosis: Diagnosis) -> Diagnosis 
     """If the findings leave something over or change many coefficients, and the candidate is exactly another set."""
     kinds = [each.kind for each in diagnosis.findings if not each.alternative and each.nature == "fault"]
     is_hopeless = kinds[:1] == ["unexplained"]
-    if "unexplained" not in kinds and kinds.count("coefficient") < _MANY_COEFFICIENTS:
+    if "unexplained" not in kinds and kinds.count("coefficient") < MANY_COEFFICIENTS:
         return None
     if diagnosis.has_own_numbers or not comparison.differs(comparison.lenient):
         return None

@@ -11,6 +11,8 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
+lazy import pint
+lazy from pint.util import to_units_container
 
 from mfref.arrays import Magnitude
 from mfref.errors import UnitError, UsageError
@@ -19,8 +21,6 @@ from mfref.units.text import example_unit, kind_of, powers, si_factor, si_unit, 
 from mfref.words import quoted
 
 if TYPE_CHECKING:
-    import pint
-
     Quantity = pint.Quantity[Any]
 else:
     Quantity = Any  # pint is imported when the first quantity is seen; commands never need it
@@ -96,8 +96,6 @@ def in_si(value: object, si: str) -> Magnitude:
 def quantity(magnitude: object, unit: str, kind: Registry = None) -> Quantity:
     """Numbers in a unit of the closed table, as a quantity in the registry of `kind` or else the application's."""
     if kind is None:
-        import pint
-
         kind = pint.get_application_registry().Quantity  # type: ignore[no-untyped-call]
     if type(magnitude) is not np.ndarray or not hasattr(kind, "_REGISTRY"):
         return kind(magnitude, _pint_unit(kind, unit))
@@ -120,16 +118,12 @@ def unit_text(value: Quantity) -> str | None:
 
 @_remembered
 def _is_quantity(kind: type) -> bool:
-    import pint
-
     return issubclass(kind, pint.Quantity)
 
 
 @_remembered
 def _pint_unit(kind: type[Quantity], unit: str) -> pint.util.UnitsContainer:
     names = [f"{UNITS[symbol].pint}**{power}" for symbol, power in powers(unit).items()]
-    from pint.util import to_units_container
-
     # Of all forms of a unit, pint makes a quantity fastest from this one.
     return to_units_container(kind(1.0, "*".join(names)).units)
 

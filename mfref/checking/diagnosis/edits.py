@@ -59,6 +59,7 @@ class Editor:
         self.is_neutral = cache(lambda other: np.all(values[other] == 0) or np.all(values[other] == 1))
         self.graph, self.name, self.values, self.tree = graph, name, values, graph.trees[name]
         self.term, self.scaling = graph.symbols[name], set(graph.version.scaling_factors)
+        self.exponents = {part.args[1] for part in self.tree.parts() if part.op == "Pow"}
         near = set(upstream(graph.trees, [*graph.outputs, *(term.name for term in FORCES)]))
         near |= {curve.output.name for curve in CURVES}
         self.strangers = [
@@ -144,8 +145,7 @@ class Editor:
         key = self.graph.symbols[part.value] if self.graph.is_coefficient(part) else None
         scales = getattr(key, "neutral", None) == 1
         yield Edit(negated(part), 1.5 + 0.1 * bool(part.args) + scales, "a sign is reversed")
-        is_exponent = any(each.op == "Pow" and each.args[1] is part for each in self.tree.inside)
-        yield Edit(number(0), 1.4 + 0.1 * bool(part.args) + (scales or is_exponent), "a part is left out")
+        yield Edit(number(0), 1.4 + 0.1 * bool(part.args) + (scales or part in self.exponents), "a part is left out")
         yield typed(number(1), 1.1 if scales else 1.7, "a factor is left out")
         yield Edit(product(unknown(1), part), FITTED + 0.3 + 0.2 * scales, nudge=NUDGE)
         if part.op == "number":

@@ -16,6 +16,7 @@ from mfref.checking.diagnosis.readings import best_reading
 from mfref.checking.diagnosis.stages import Stage, stages
 from mfref.checking.diagnosis.standing import ROWS, Standing
 from mfref.checking.diagnosis.trees import upstream
+from mfref.checking.report import MANY_COEFFICIENTS
 from mfref.models.curves import CURVE_OF, X, Y
 
 progress = logging.getLogger("mfref.progress")
@@ -26,7 +27,6 @@ _HOPEFUL = 10.0
 _MOST_AT_ONCE = 10
 _RESAMPLINGS = 3
 _GROSS = 0.02
-_ANOTHER_SET = 3
 # Faults that cost more than this together can mimic almost any curve.
 _MIMICKING = 11.5
 _TWO_COMMON_MISTAKES = 2.0
@@ -59,9 +59,9 @@ class Search(Standing):
             progress.info("diagnosing %s (stage %d of %d)", f"{stage.output} {stage.words}".strip(), count, len(every))
             self._explain(stage)
             if stage.output in self.open and all(later.output != stage.output for later in every[count:]):
-                self._retry([each for each in every if each.output == stage.output])
+                self._retry(stage.output, every)
         for name in list(self.open):  # a moment may have shown a fault that a force has too
-            self._retry([each for each in every if each.output == name])
+            self._retry(name, every)
         self._drop_borrowed()
         simplest.drop_unneeded(self)
         simplest.gather_variants(self)
@@ -73,7 +73,7 @@ class Search(Standing):
     def has_own_numbers(self) -> bool:
         """Whether it reproduces a force in some stage, and changes few of the coefficients to do so."""
         return any(
-            self.closed[name].any() and self._changed_numbers(name) < _ANOTHER_SET
+            self.closed[name].any() and self._changed_numbers(name) < MANY_COEFFICIENTS
             for name in self.case.outputs
             if CURVE_OF.get(name) in (X, Y)
         )
@@ -112,13 +112,12 @@ class Search(Standing):
                 if np.any(self.case.usable[output] & ~rows) and fault.kind != narrowing.KIND:
                     simplest.simplify(self, fault, name)
 
-    def _retry(self, of_output: list[Stage]) -> None:
+    def _retry(self, name: str, every: list[Stage]) -> None:
         """What was learnt since may open the way. If not, later outputs go on from the candidate's own values."""
-        name = of_output[0].output
         if np.any(self.case.errors(self._failed_from[name])[name] != self.case.errors(self.account)[name]):
             del self.open[name]
-            for stage in of_output:
-                if name not in self.open:
+            for stage in every:
+                if stage.output == name and name not in self.open:
                     self._explain(stage)
         if name in self.open:
             self.case.feed(name, self.account)

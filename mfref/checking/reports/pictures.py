@@ -16,6 +16,7 @@ from mfref.models.curves import own_slip
 from mfref.plot.styles import SOURCE_COLOURS
 from mfref.tyre.limits import shown
 from mfref.units.text import example_unit, si_factor
+from mfref.words import roughly
 
 _MOST_POINTS = 4000
 _COLOURS = SOURCE_COLOURS[:3]
@@ -66,8 +67,7 @@ def before_and_after(step: Step, unit: str) -> str:
     for (axes, error, title), colour in zip(sides, _COLOURS[1::-1], strict=True):
         axes.semilogy(_scaled(along, step.at[along][rows]), np.maximum(error[rows], least / 3), ".", color=colour, ms=3)
         axes.axhline(least, color="0.3", linestyle="--", linewidth=0.8)
-        worst = float(f"{error.max():.2g}")  # so that it reads 270, and not 2.7e+02
-        axes.set_title(f"{title}: at most {worst:g} {unit}", fontsize="medium", loc="left")
+        axes.set_title(f"{title}: at most {roughly(error.max())} {unit}", fontsize="medium", loc="left")
         axes.set(xlabel=_label(along))
         axes.grid(alpha=0.3)
     figure.axes[0].set(ylabel=f"error of {step.output} [{unit}]")
